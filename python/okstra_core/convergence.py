@@ -1,0 +1,118 @@
+"""The reducer that turns grouped findings and votes into classes.
+
+A document is a `dict` or JSON `bytes`, and the answer has the kind of the first
+argument. Bytes are much faster. Inputs are never changed, and the GIL is released
+while the reducer works. A refusal is a `ConvergenceError`, or a `JsonError` for
+input that is not JSON.
+"""
+
+from typing import Any, Generic, TypedDict, TypeVar
+
+from okstra_core import _native
+
+__all__ = [
+    "ConvergenceEngine",
+    "Problem",
+    "Validation",
+    "apply_critic_gaps",
+    "apply_round",
+    "finalize",
+    "plan_round",
+    "seed",
+    "validate",
+]
+
+_Document = bytes | dict[str, Any]
+_Kind = TypeVar("_Kind", bytes, dict[str, Any])
+_Other = TypeVar("_Other", bytes, dict[str, Any])
+
+
+class Problem(TypedDict):
+    """One fault of a state: a stable code, a JSON Pointer and a sentence."""
+
+    code: str
+    pointer: str
+    message: str
+
+
+class Validation(TypedDict):
+    """The verdict on a state. `replayed` says whether it was recomputed from its votes."""
+
+    ok: bool
+    replayed: bool
+    problems: list[Problem]
+
+
+def seed(groups: _Kind) -> _Kind:
+    """The working state after Round 0: what only one analyser found is queued."""
+    return _native.convergence_seed(groups)
+
+
+def plan_round(state: _Kind) -> _Kind:
+    """Who votes on what next, or `"action": "finalize"` with its reason."""
+    return _native.convergence_plan_round(state)
+
+
+def apply_round(state: _Kind, plan: _Document, results: _Document) -> _Kind:
+    """The working state after one round. The results must answer exactly this state's plan."""
+    return _native.convergence_apply_round(state, plan, results)
+
+
+def apply_critic_gaps(state: _Kind, results: _Document) -> _Kind:
+    """The working state after a critic's one batch, which follows the last round."""
+    return _native.convergence_apply_critic_gaps(state, results)
+
+
+def finalize(state: _Kind) -> _Kind:
+    """The final state, with a class for every finding. Refused while a round is due."""
+    return _native.convergence_finalize(state)
+
+
+def validate(state: _Document) -> Validation:
+    """Check a working or a final state, and list up to 100 problems.
+
+    A state of this engine is replayed from its groups and votes. A final state of
+    the original okstra cannot be, and is held to its documented rules instead.
+    """
+    return _native.convergence_validate(state)
+
+
+class ConvergenceEngine(Generic[_Kind]):
+    """The same steps on a state that stays in Rust. A refused step changes nothing.
+
+    Plans and the final state come in the kind of the document that made the engine.
+    """
+
+    def __init__(self, groups: _Kind) -> None:
+        """Seed the engine from a groups document."""
+        self._state: _native.HeldState = _native.HeldState.seed(groups)
+
+    @classmethod
+    def from_state(cls, state: _Other) -> "ConvergenceEngine[_Other]":
+        """Resume from a working state, which must follow from its own votes."""
+        engine: Any = cls.__new__(cls)
+        engine._state = _native.HeldState.load(state)
+        resumed: ConvergenceEngine[_Other] = engine
+        return resumed
+
+    def plan_round(self) -> _Kind:
+        """Who votes on what next, or `"action": "finalize"` with its reason."""
+        plan: _Kind = self._state.plan_round()
+        return plan
+
+    def apply_round(self, plan: _Document, results: _Document) -> None:
+        """Record one round. The results must answer exactly the current plan."""
+        self._state.apply_round(plan, results)
+
+    def apply_critic_gaps(self, results: _Document) -> None:
+        """Record a critic's one batch, which follows the last round."""
+        self._state.apply_critic_gaps(results)
+
+    def finalize(self) -> _Kind:
+        """The final state. The engine keeps its working state."""
+        final: _Kind = self._state.finalize()
+        return final
+
+    def to_json(self) -> bytes:
+        """The working state as JSON, for `from_state` or for a file."""
+        return self._state.to_json()

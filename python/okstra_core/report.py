@@ -1,0 +1,162 @@
+"""The report record: its narrative, assembly, validation and views.
+
+A document is a `dict` or JSON `bytes`; a function that answers with one does so in the kind
+of its first argument. A refusal is a `ReportError`, or a `JsonError` for what is not JSON.
+"""
+
+from __future__ import annotations
+
+from okstra_core import _native
+
+TYPE_CHECKING = False  # Importing `typing` takes longer than rendering a report.
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping
+    from os import PathLike
+    from typing import Any, TypeAlias, TypeVar
+
+    _Document: TypeAlias = dict[str, Any] | bytes
+    _Kind = TypeVar("_Kind", dict[str, Any], bytes)
+
+__all__ = [
+    "Renderer",
+    "Schema",
+    "Violation",
+    "assemble",
+    "check_narrative",
+    "check_translation",
+    "narrative_schema",
+    "parse_narrative",
+    "render_html",
+    "render_markdown",
+    "translatable",
+    "view_digests",
+]
+
+
+def narrative_schema(task_type: str) -> dict[str, Any]:
+    """The JSON Schema of what the report writer may say for `task_type`."""
+    return _native.report_narrative_schema(task_type)
+
+
+def parse_narrative(text: str | bytes, task_type: str) -> dict[str, Any]:
+    """Read the narrative grammar; the schema decides each value's type.
+
+    Bytes are UTF-8, or what their byte-order mark says. A refusal has the `line` and the names
+    allowed there. `check_narrative` says whether the result is complete.
+    """
+    return _native.report_parse_narrative(text, task_type)
+
+
+def check_narrative(narrative: _Document, task_type: str) -> None:
+    """Refuse a narrative that breaks its schema or sets a field that code owns."""
+    _native.report_check_narrative(narrative, task_type)
+
+
+def assemble(facts: _Kind, state: _Document, narrative: _Document | None = None) -> _Kind:
+    """Build and validate the record.
+
+    `facts` holds the fields that code owns, the final convergence `state` gives
+    `crossVerification`, and `narrative` the writer's fields. Equal inputs give equal bytes.
+    """
+    return _native.report_assemble(facts, state, narrative)
+
+
+def render_markdown(record: _Document) -> str:
+    """Validate the record and render it for the next model, in English."""
+    return _native.report_render_markdown(record)
+
+
+def render_html(record: _Document, translation: _Document | None = None) -> str:
+    """Validate the record and render it for people, as one self-contained page.
+
+    The page's own words follow `meta.reportLanguage`; `translation` replaces the prose.
+    """
+    return _native.report_render_html(record, translation)
+
+
+def view_digests() -> dict[str, str]:
+    """The digests of the `schema` and the `templates` that this release renders with."""
+    schema, templates = _native.report_view_digests()
+    return {"schema": schema, "templates": templates}
+
+
+def translatable(record: _Kind) -> _Kind:
+    """The record's prose, as JSON Pointer to text."""
+    return _native.report_translatable(record)
+
+
+def check_translation(record: _Document, translation: _Document) -> None:
+    """Refuse a translation that touches more than prose, or changes a code span or an id.
+
+    It maps some or all of the pointers of `translatable` to text.
+    """
+    _native.report_check_translation(record, translation)
+
+
+class Violation(dict[str, str]):
+    """One schema error: a dict for JSON output, with attributes as jsonschema's errors have."""
+
+    @property
+    def pointer(self) -> str:
+        """The JSON Pointer of the value at fault."""
+        return self["pointer"]
+
+    @property
+    def message(self) -> str:
+        """What is wrong with it."""
+        return self["message"]
+
+    @property
+    def keyword(self) -> str:
+        """The schema keyword that failed."""
+        return self["keyword"]
+
+
+class Schema:
+    """Any JSON Schema, compiled once: 2020-12 unless `$schema` names another dialect.
+
+    A `$ref` never opens a file or a socket, and `format` is an annotation.
+    """
+
+    def __init__(self, schema: _Document | bool) -> None:
+        self._compiled = _native.ReportSchema(schema)
+
+    def errors(self, instance: object) -> list[Violation]:
+        """Every error in a JSON value, or in JSON `bytes`; empty when it is valid."""
+        return [
+            Violation(pointer=pointer, message=message, keyword=keyword)
+            for pointer, message, keyword in self._compiled.errors(instance)
+        ]
+
+
+class Renderer:
+    """Your own Jinja2 templates: a folder, or a mapping of name to source.
+
+    The options mean what they do for `jinja2.Environment`. `filters` and `globals` may be
+    Python callables, and replace built-in ones of the same name. Threads may share a renderer.
+    """
+
+    def __init__(
+        self,
+        templates: str | PathLike[str] | Mapping[str, str],
+        *,
+        filters: Mapping[str, Callable[..., object]] | None = None,
+        globals: Mapping[str, object] | None = None,
+        autoescape: bool = False,
+        trim_blocks: bool = False,
+        lstrip_blocks: bool = False,
+        keep_trailing_newline: bool = False,
+        strict_undefined: bool = False,
+    ) -> None:
+        self._compiled = _native.ReportRenderer(
+            dict(templates) if hasattr(templates, "keys") else templates,  # type: ignore[arg-type]
+            dict(filters or {}),
+            dict(globals or {}),
+            (autoescape, trim_blocks, lstrip_blocks, keep_trailing_newline, strict_undefined),
+        )
+
+    def render(self, name: str, context: Mapping[str, object] | bytes | None = None) -> str:
+        """Render one template. A failure is a `ReportError` with its `file` and `line`."""
+        if not isinstance(context, bytes):
+            context = dict(context or {})
+        return self._compiled.render(name, context)

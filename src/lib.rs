@@ -1,0 +1,17 @@
+//! The rules behind okstra's verdicts: convergence, invocation digests and reports.
+
+pub mod error;
+pub mod json;
+pub mod resources;
+pub mod store;
+
+pub mod convergence;
+
+pub mod invocation;
+
+pub mod report;
+
+#[cfg(feature = "python")]
+mod python;
+
+pub use error::{Area, Error, Result};

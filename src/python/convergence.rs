@@ -1,0 +1,175 @@
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyDict};
+use serde::Serialize;
+
+use super::document::{self, Kind};
+use super::serialize;
+use crate::Result;
+use crate::convergence::{self, State};
+use crate::json;
+
+type Object<'py> = Bound<'py, PyAny>;
+
+/// Runs `step` without the GIL, and answers with its document in the given kind.
+fn answer<T: Serialize + Send>(
+    py: Python<'_>,
+    kind: Kind,
+    step: impl FnOnce() -> Result<T> + Send,
+) -> PyResult<Object<'_>> {
+    match kind {
+        Kind::Bytes => document::write(py, &py.detach(|| json::to_bytes(&step()?))?, kind),
+        Kind::Dict => serialize::objects(py, &py.detach(step)?),
+    }
+}
+
+/// Answers in the kind of `first`.
+fn reduce<'py, T: Serialize + Send>(
+    first: &Object<'py>,
+    step: impl FnOnce(&[u8]) -> Result<T> + Send,
+) -> PyResult<Object<'py>> {
+    let (bytes, kind) = document::read(first)?;
+    answer(first.py(), kind, move || step(&bytes))
+}
+
+#[pyfunction]
+fn convergence_seed<'py>(groups: &Object<'py>) -> PyResult<Object<'py>> {
+    reduce(groups, State::seed)
+}
+
+#[pyfunction]
+fn convergence_plan_round<'py>(state: &Object<'py>) -> PyResult<Object<'py>> {
+    reduce(state, |state| Ok(State::load(state)?.plan_round()))
+}
+
+#[pyfunction]
+fn convergence_apply_round<'py>(
+    state: &Object<'py>,
+    plan: &Object<'py>,
+    results: &Object<'py>,
+) -> PyResult<Object<'py>> {
+    let (plan, results) = (document::read(plan)?.0, document::read(results)?.0);
+    reduce(state, move |state| {
+        let mut state = State::load(state)?;
+        state.apply_round(&plan, &results)?;
+        Ok(state)
+    })
+}
+
+#[pyfunction]
+fn convergence_apply_critic_gaps<'py>(
+    state: &Object<'py>,
+    results: &Object<'py>,
+) -> PyResult<Object<'py>> {
+    let results = document::read(results)?.0;
+    reduce(state, move |state| {
+        let mut state = State::load(state)?;
+        state.apply_critic_gaps(&results)?;
+        Ok(state)
+    })
+}
+
+#[pyfunction]
+fn convergence_finalize<'py>(state: &Object<'py>) -> PyResult<Object<'py>> {
+    reduce(state, |state| State::load(state)?.finalize())
+}
+
+#[pyfunction]
+fn convergence_validate<'py>(state: &Object<'py>) -> PyResult<Bound<'py, PyDict>> {
+    let py = state.py();
+    let state = document::read(state)?.0;
+    let validation = py.detach(|| convergence::validate(&state));
+    let problems = validation.problems.iter().map(|problem| {
+        let entry = PyDict::new(py);
+        entry.set_item("code", problem.code)?;
+        entry.set_item("pointer", &problem.pointer)?;
+        entry.set_item("message", &problem.message)?;
+        Ok(entry)
+    });
+    let answer = PyDict::new(py);
+    answer.set_item("ok", validation.problems.is_empty())?;
+    answer.set_item("replayed", validation.replayed)?;
+    answer.set_item("problems", problems.collect::<PyResult<Vec<_>>>()?)?;
+    Ok(answer)
+}
+
+#[pyfunction]
+fn convergence_same_groups(py: Python<'_>, left: &[u8], right: &[u8]) -> bool {
+    py.detach(|| convergence::same_groups(left, right))
+}
+
+/// A state that stays in Rust between steps.
+#[pyclass(frozen, module = "okstra_core._native")]
+struct HeldState {
+    state: Mutex<State>,
+    kind: Kind,
+}
+
+impl HeldState {
+    fn open(source: &Object<'_>, open: fn(&[u8]) -> Result<State>) -> PyResult<Self> {
+        let (bytes, kind) = document::read(source)?;
+        let state = Mutex::new(source.py().detach(|| open(&bytes))?);
+        Ok(Self { state, kind })
+    }
+
+    /// Called only without the GIL, so that two threads cannot block each other.
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[pymethods]
+impl HeldState {
+    #[staticmethod]
+    fn seed(groups: &Object<'_>) -> PyResult<Self> {
+        Self::open(groups, State::seed)
+    }
+
+    #[staticmethod]
+    fn load(state: &Object<'_>) -> PyResult<Self> {
+        Self::open(state, State::load)
+    }
+
+    fn plan_round<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        answer(py, self.kind, || Ok(self.lock().plan_round()))
+    }
+
+    fn apply_round(&self, py: Python<'_>, plan: &Object<'_>, results: &Object<'_>) -> PyResult<()> {
+        let (plan, results) = (document::read(plan)?.0, document::read(results)?.0);
+        Ok(py.detach(|| self.lock().apply_round(&plan, &results))?)
+    }
+
+    fn apply_critic_gaps(&self, py: Python<'_>, results: &Object<'_>) -> PyResult<()> {
+        let results = document::read(results)?.0;
+        Ok(py.detach(|| self.lock().apply_critic_gaps(&results))?)
+    }
+
+    fn finalize<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        answer(py, self.kind, || self.lock().clone().finalize())
+    }
+
+    fn to_json<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
+        let json = py.detach(|| json::to_bytes(&*self.lock()))?;
+        Ok(PyBytes::new(py, &json))
+    }
+
+    fn repeats_round(&self, py: Python<'_>, results: &[u8]) -> bool {
+        py.detach(|| self.lock().repeats_round(results))
+    }
+
+    fn repeats_critic_gaps(&self, py: Python<'_>, results: &[u8]) -> bool {
+        py.detach(|| self.lock().repeats_critic_gaps(results))
+    }
+}
+
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(convergence_seed, module)?)?;
+    module.add_function(wrap_pyfunction!(convergence_plan_round, module)?)?;
+    module.add_function(wrap_pyfunction!(convergence_apply_round, module)?)?;
+    module.add_function(wrap_pyfunction!(convergence_apply_critic_gaps, module)?)?;
+    module.add_function(wrap_pyfunction!(convergence_finalize, module)?)?;
+    module.add_function(wrap_pyfunction!(convergence_validate, module)?)?;
+    module.add_function(wrap_pyfunction!(convergence_same_groups, module)?)?;
+    module.add_class::<HeldState>()
+}

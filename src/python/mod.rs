@@ -1,0 +1,30 @@
+//! Bindings: convert, call, map errors. The only module that names pyo3.
+
+use pyo3::prelude::*;
+
+mod convergence;
+mod document;
+mod dump;
+mod error;
+mod invocation;
+mod json;
+mod load;
+mod report;
+mod report_renderer;
+mod report_values;
+mod resources;
+mod serialize;
+mod store;
+
+#[pymodule]
+fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    convergence::register(module)?;
+    invocation::register(module)?;
+    json::register(module)?;
+    report::register(module)?;
+    resources::register(module)?;
+    store::register(module)?;
+    // PyO3 lists every name there, and the stub would have to repeat the list.
+    module.delattr("__all__")
+}

@@ -1,0 +1,148 @@
+//! The record, its narrative and its views.
+
+use pyo3::prelude::*;
+use pyo3::types::PyString;
+use serde_json::Value;
+
+use super::document::{self, Kind};
+use crate::json;
+use crate::report::text::markdown;
+use crate::report::{self, Contract};
+
+type Object<'py> = Bound<'py, PyAny>;
+
+/// Reads a document, and runs `work` on it without the GIL.
+fn with_document<T: Send>(
+    document: &Object<'_>,
+    work: impl FnOnce(Value) -> crate::Result<T> + Send,
+) -> PyResult<(T, Kind)> {
+    let (bytes, kind) = document::read(document)?;
+    Ok((document.py().detach(|| work(json::parse(&bytes)?))?, kind))
+}
+
+fn value(document: &Object<'_>) -> PyResult<Value> {
+    Ok(with_document(document, Ok)?.0)
+}
+
+#[pyfunction]
+fn report_narrative_schema<'py>(py: Python<'py>, task_type: &str) -> PyResult<Object<'py>> {
+    let schema = py.detach(|| Contract::shipped()?.narrative_schema(task_type))?;
+    document::write(py, &json::pretty(schema), Kind::Dict)
+}
+
+#[pyfunction]
+fn report_parse_narrative<'py>(text: &Object<'py>, task_type: &str) -> PyResult<Object<'py>> {
+    let py = text.py();
+    let narrative = match text.cast::<PyString>() {
+        Ok(text) => {
+            let text = text.to_string_lossy();
+            py.detach(|| Contract::shipped()?.parse_narrative(&text, task_type))?
+        }
+        Err(_) => {
+            let bytes: &[u8] = text.extract()?;
+            py.detach(|| report::parse_narrative(bytes, task_type))?
+        }
+    };
+    document::write(py, &json::pretty(&narrative), Kind::Dict)
+}
+
+#[pyfunction]
+fn report_check_narrative(narrative: &Object<'_>, task_type: &str) -> PyResult<()> {
+    let check = |narrative| Contract::shipped()?.check_narrative(&narrative, task_type);
+    with_document(narrative, check).map(drop)
+}
+
+#[pyfunction]
+fn report_assemble<'py>(
+    facts: &Object<'py>,
+    state: &Object<'py>,
+    narrative: Option<&Object<'py>>,
+) -> PyResult<Object<'py>> {
+    let (state, narrative) = (value(state)?, narrative.map(value).transpose()?);
+    let (record, kind) = with_document(facts, |facts| {
+        let record = Contract::shipped()?.assemble(facts, state, narrative)?;
+        Ok(json::pretty(&record))
+    })?;
+    document::write(facts.py(), &record, kind)
+}
+
+#[pyfunction]
+fn report_render_markdown(record: &Object<'_>) -> PyResult<String> {
+    Ok(with_document(record, |record| report::render_markdown(&record))?.0)
+}
+
+#[pyfunction]
+fn report_render_html(record: &Object<'_>, translation: Option<&Object<'_>>) -> PyResult<String> {
+    let translation = translation.map(value).transpose()?;
+    let render = |record| report::render_html(&record, translation.as_ref());
+    Ok(with_document(record, render)?.0)
+}
+
+#[pyfunction]
+fn report_view_digests(py: Python<'_>) -> PyResult<(&'static str, &'static str)> {
+    let digests = py.detach(report::view_digests)?;
+    Ok((digests.schema.as_str(), digests.templates.as_str()))
+}
+
+#[pyfunction]
+fn report_translatable<'py>(record: &Object<'py>) -> PyResult<Object<'py>> {
+    let (texts, kind) = with_document(record, |record| {
+        let texts = Contract::shipped()?.translatable(&record)?;
+        Ok(json::pretty(&texts.into_iter().collect()))
+    })?;
+    document::write(record.py(), &texts, kind)
+}
+
+#[pyfunction]
+fn report_check_translation(record: &Object<'_>, translation: &Object<'_>) -> PyResult<()> {
+    let translation = value(translation)?;
+    let check = |record| Contract::shipped()?.check_translation(&record, &translation);
+    with_document(record, check).map(drop)
+}
+
+#[pyfunction]
+fn escape_pipes(text: &str) -> String {
+    markdown::cell(text)
+}
+
+#[pyfunction]
+fn split_pipe_row(row: &str) -> Vec<String> {
+    markdown::split_row(row)
+}
+
+#[pyclass(frozen, module = "okstra_core._native")]
+struct ReportSchema(report::Schema);
+
+#[pymethods]
+impl ReportSchema {
+    #[new]
+    fn new(schema: &Object<'_>) -> PyResult<Self> {
+        Ok(Self(
+            with_document(schema, |schema| report::Schema::new(&schema))?.0,
+        ))
+    }
+
+    fn errors(&self, instance: &Object<'_>) -> PyResult<Vec<(String, String, String)>> {
+        let (errors, _) = with_document(instance, |instance| Ok(self.0.errors(&instance)))?;
+        Ok(errors
+            .into_iter()
+            .map(|e| (e.pointer, e.message, e.keyword))
+            .collect())
+    }
+}
+
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(escape_pipes, module)?)?;
+    module.add_function(wrap_pyfunction!(report_assemble, module)?)?;
+    module.add_function(wrap_pyfunction!(report_check_narrative, module)?)?;
+    module.add_function(wrap_pyfunction!(report_check_translation, module)?)?;
+    module.add_function(wrap_pyfunction!(report_narrative_schema, module)?)?;
+    module.add_function(wrap_pyfunction!(report_parse_narrative, module)?)?;
+    module.add_function(wrap_pyfunction!(report_render_html, module)?)?;
+    module.add_function(wrap_pyfunction!(report_render_markdown, module)?)?;
+    module.add_function(wrap_pyfunction!(report_translatable, module)?)?;
+    module.add_function(wrap_pyfunction!(report_view_digests, module)?)?;
+    module.add_function(wrap_pyfunction!(split_pipe_row, module)?)?;
+    module.add_class::<super::report_renderer::ReportRenderer>()?;
+    module.add_class::<ReportSchema>()
+}

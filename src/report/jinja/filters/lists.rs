@@ -1,0 +1,88 @@
+//! minijinja's list filters, given Jinja2's signatures and result types.
+
+use minijinja::value::{Kwargs, Rest, ValueOrKwargs};
+use minijinja::{Environment, Error, ErrorKind, State, Value, filters};
+
+use crate::report::jinja::arguments::{self, items};
+use crate::report::jinja::collections::{Generator, own};
+
+pub fn register(environment: &mut Environment<'static>) {
+    let by_attribute = &["case_sensitive", "attribute"][..];
+    let keyword_only = [
+        (
+            "dictsort",
+            Value::from_function(filters::dictsort),
+            &["case_sensitive", "by", "reverse"][..],
+        ),
+        ("max", Value::from_function(filters::max), by_attribute),
+        (
+            "sum",
+            Value::from_function(filters::sum),
+            &["attribute", "start"],
+        ),
+        ("min", Value::from_function(filters::min), by_attribute),
+        (
+            "sort",
+            Value::from_function(filters::sort),
+            &["reverse", "case_sensitive", "attribute"],
+        ),
+    ];
+    for (name, filter, parameters) in keyword_only {
+        environment.add_filter(
+            name,
+            move |state: &mut State, value: Value, rest: Rest<ValueOrKwargs>| {
+                let answer =
+                    filter.call(state, &[value, by_name(&rest.into_values(), parameters)?])?;
+                if !matches!(name, "max" | "min") {
+                    own(&answer)
+                } else {
+                    Ok(answer)
+                }
+            },
+        );
+    }
+}
+
+/// Makes the filters that are generators in Jinja2 answer one.
+pub fn register_generators(environment: &mut Environment<'static>) {
+    let lazy = [
+        ("batch", Value::from_function(filters::batch)),
+        ("items", Value::from_function(filters::items)),
+        ("map", Value::from_function(filters::map)),
+        ("reject", Value::from_function(filters::reject)),
+        ("rejectattr", Value::from_function(filters::rejectattr)),
+        ("reverse", Value::from_function(filters::reverse)),
+        ("select", Value::from_function(filters::select)),
+        ("selectattr", Value::from_function(filters::selectattr)),
+        ("slice", Value::from_function(filters::slice)),
+        ("unique", Value::from_function(filters::unique)),
+    ];
+    for (name, filter) in lazy {
+        environment.add_filter(name, move |state: &mut State, rest: Rest<ValueOrKwargs>| {
+            let given = rest.into_values();
+            if matches!(name, "batch" | "slice") {
+                // Both allocate by their count.
+                arguments::width(&given.get(1).cloned(), 0)?;
+            }
+            let answer = filter.call(state, &given)?;
+            match answer.as_str() {
+                Some(_) => Ok(answer),
+                None => items(state, &answer).map(Generator::of),
+            }
+        });
+    }
+}
+
+fn by_name(given: &[Value], parameters: &[&str]) -> Result<Value, Error> {
+    let (positional, mut named) = arguments::split(given);
+    if positional.len() > parameters.len() {
+        return Err(ErrorKind::TooManyArguments.into());
+    }
+    named.extend(
+        parameters
+            .iter()
+            .map(|name| name.to_string())
+            .zip(positional.iter().cloned()),
+    );
+    Ok(Kwargs::from_iter(named).into())
+}

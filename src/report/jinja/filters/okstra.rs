@@ -1,0 +1,50 @@
+//! okstra's own filters. Each prints nothing for null.
+
+use std::borrow::Cow;
+
+use minijinja::{Environment, Error, State, Value};
+
+use crate::report::jinja::arguments;
+use crate::report::text::{html, markdown};
+
+type Convert = fn(&str) -> String;
+
+pub fn register(environment: &mut Environment<'static>) {
+    let markdown: [(_, Convert); 4] = [
+        ("mdcell", markdown::cell),
+        ("mdcode", markdown::code),
+        ("mdprose", markdown::prose),
+        ("mdtext", markdown::text),
+    ];
+    for (name, convert) in markdown {
+        environment.add_filter(name, move |state: &State, value: &Value| {
+            text(state, value).map(|text| convert(&text))
+        });
+    }
+    let html: [(_, Convert); 2] = [
+        ("htmlprose", html::prose),
+        ("inline_code", html::inline_code),
+    ];
+    for (name, convert) in html {
+        environment.add_filter(name, move |state: &State, value: &Value| {
+            text(state, value).map(|text| Value::from_safe_string(convert(&text)))
+        });
+    }
+}
+
+pub fn mdquote(state: &State, value: &Value, given: &[Value]) -> Result<Value, Error> {
+    let [indent] = arguments::bind(given, ["indent"])?;
+    Ok(markdown::quote(&text(state, value)?, arguments::width(&indent, 0)?).into())
+}
+
+pub fn mdfence(state: &State, value: &Value, given: &[Value]) -> Result<Value, Error> {
+    let [language] = arguments::bind(given, ["language"])?;
+    Ok(markdown::fence(&text(state, value)?, arguments::string(&language, "")?).into())
+}
+
+fn text<'v>(state: &State, value: &'v Value) -> Result<Cow<'v, str>, Error> {
+    match value.is_none() {
+        true => Ok(Cow::Borrowed("")),
+        false => arguments::text(state, value),
+    }
+}

@@ -1,0 +1,38 @@
+//! The report record: its schema, the writer's narrative, assembly and the two views.
+//!
+//! Markers in the record's schema drive all of it, so a new task type needs no code here.
+
+mod assemble;
+mod contract;
+mod excerpt;
+pub mod jinja;
+mod narrative;
+mod schema;
+mod shape;
+#[cfg(test)]
+mod tests;
+pub mod text;
+mod translation;
+mod views;
+
+pub use contract::Contract;
+pub use schema::{Schema, Violation};
+pub use views::{ViewDigests, render_html, render_markdown, view_digests};
+
+use serde_json::Value;
+
+use crate::{Area, Error, Result};
+
+/// Reads a narrative file against the schema that ships with okstra.
+pub fn parse_narrative(bytes: &[u8], task_type: &str) -> Result<Value> {
+    Contract::shipped()?.parse_narrative(&crate::json::decode(bytes)?, task_type)
+}
+
+fn refuse(code: &'static str, message: impl Into<String>, hint: impl Into<String>) -> Error {
+    Error::new(Area::Report, code, message, hint)
+}
+
+/// The JSON Pointer of `key` under `parent`.
+fn child(parent: &str, key: &str) -> String {
+    format!("{parent}/{}", crate::json::escape_token(key))
+}

@@ -1,0 +1,148 @@
+//! What a schema says about each place in a document, with `$ref`s and unions flattened.
+
+use std::collections::HashMap;
+
+use indexmap::IndexMap;
+use jsonschema::{JsonType, JsonTypeSet};
+use serde_json::Value;
+
+pub struct Shapes(Vec<Node>);
+
+#[derive(Default)]
+struct Node {
+    types: Option<JsonTypeSet>,
+    properties: IndexMap<String, usize>,
+    /// The values of an object that has keys of its own choosing.
+    others: Option<usize>,
+    items: Option<usize>,
+    prose: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Shape<'a> {
+    shapes: &'a Shapes,
+    node: &'a Node,
+}
+
+impl Shapes {
+    pub fn new(schema: &Value) -> Self {
+        let mut shapes = Self(Vec::new());
+        shapes.add(schema, &[schema], &mut HashMap::new());
+        shapes
+    }
+
+    pub fn root(&self) -> Shape<'_> {
+        self.at(0)
+    }
+
+    fn at(&self, index: usize) -> Shape<'_> {
+        let node = &self.0[index];
+        Shape { shapes: self, node }
+    }
+
+    fn add(
+        &mut self,
+        root: &Value,
+        schemas: &[&Value],
+        known: &mut HashMap<Vec<*const Value>, usize>,
+    ) -> usize {
+        let key: Vec<_> = schemas.iter().copied().map(std::ptr::from_ref).collect();
+        if let Some(&index) = known.get(&key) {
+            return index;
+        }
+        let index = self.0.len();
+        known.insert(key, index);
+        self.0.push(Node::default());
+
+        let branches = branches(root, schemas);
+        let mut properties: IndexMap<&str, Vec<&Value>> = IndexMap::new();
+        let declared = branches.iter().filter_map(|b| b["properties"].as_object());
+        for (name, schema) in declared.flatten() {
+            properties.entry(name).or_default().push(schema);
+        }
+        let mut under = |keyword: &str| {
+            let found = branches.iter().map(|branch| &branch[keyword]);
+            let found: Vec<_> = found.filter(|schema| schema.is_object()).collect();
+            (!found.is_empty()).then(|| self.add(root, &found, known))
+        };
+        let (others, items) = (under("additionalProperties"), under("items"));
+        self.0[index] = Node {
+            types: types(&branches),
+            others,
+            items,
+            prose: branches.iter().any(|branch| branch["x-prose"] == true),
+            properties: properties
+                .into_iter()
+                .map(|(name, found)| (name.to_owned(), self.add(root, &found, known)))
+                .collect(),
+        };
+        index
+    }
+}
+
+impl<'a> Shape<'a> {
+    pub fn allows(self, wanted: JsonType) -> bool {
+        self.node.types.is_none_or(|types| types.contains(wanted))
+    }
+
+    pub fn is_prose(self) -> bool {
+        self.node.prose
+    }
+
+    /// The declared properties, in the schema's order.
+    pub fn names(self) -> impl Iterator<Item = &'a str> {
+        self.node.properties.keys().map(String::as_str)
+    }
+
+    pub fn position(self, name: &str) -> Option<usize> {
+        self.node.properties.get_index_of(name)
+    }
+
+    pub fn member(self, name: &str) -> Option<Self> {
+        let declared = self.node.properties.get(name).copied();
+        Some(self.shapes.at(declared.or(self.node.others)?))
+    }
+
+    pub fn item(self) -> Option<Self> {
+        Some(self.shapes.at(self.node.items?))
+    }
+}
+
+/// `schemas`, and all that they reach in place through `$ref`, `allOf`, `anyOf` and `oneOf`.
+pub fn branches<'a>(root: &'a Value, schemas: &[&'a Value]) -> Vec<&'a Value> {
+    let mut found = schemas.to_vec();
+    let mut next = 0;
+    while let Some(&schema) = found.get(next) {
+        next += 1;
+        let target = schema["$ref"].as_str().and_then(|r| r.strip_prefix('#'));
+        let unions = ["allOf", "anyOf", "oneOf"].map(|keyword| schema[keyword].as_array());
+        let reached = target.and_then(|pointer| root.pointer(pointer));
+        for branch in reached
+            .into_iter()
+            .chain(unions.into_iter().flatten().flatten())
+        {
+            if !found.iter().any(|seen| std::ptr::eq(*seen, branch)) {
+                found.push(branch);
+            }
+        }
+    }
+    found
+}
+
+fn types(branches: &[&Value]) -> Option<JsonTypeSet> {
+    let mut found = Vec::new();
+    for branch in branches {
+        let named = one_or_many(&branch["type"]).iter();
+        found.extend(named.filter_map(|name| name.as_str()?.parse::<JsonType>().ok()));
+        let choices = branch["enum"].as_array().into_iter().flatten();
+        found.extend(choices.chain(branch.get("const")).map(JsonType::from));
+    }
+    let all = JsonTypeSet::empty();
+    (!found.is_empty()).then(|| found.into_iter().fold(all, JsonTypeSet::insert))
+}
+
+pub fn one_or_many(value: &Value) -> &[Value] {
+    value
+        .as_array()
+        .map_or(std::slice::from_ref(value), Vec::as_slice)
+}

@@ -1,0 +1,21 @@
+//! Durable writes, bounded reads, locks and path confinement.
+//!
+//! Temporary files start with `.tmp`. One that a crash leaves behind is never read.
+
+mod confine;
+mod failure;
+mod lock;
+mod read;
+mod write;
+
+#[cfg(test)]
+mod tests;
+
+pub use confine::{RelPath, Root};
+pub use failure::{EXISTS, MISSING, NOT_A_FILE, OUTSIDE};
+pub use lock::Lock;
+pub use read::{read, read_input, read_tree};
+pub use write::{admits, append, create, create_tree, replace};
+
+/// File contents by relative POSIX name, in the order of the names' UTF-8 bytes.
+pub type Tree = std::collections::BTreeMap<String, Vec<u8>>;
