@@ -1,0 +1,1 @@
+"""The `okstra` command and the orchestration behind it."""

@@ -1,0 +1,1 @@
+"""The only package that knows a provider's or a host's name."""

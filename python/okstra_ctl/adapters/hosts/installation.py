@@ -1,0 +1,113 @@
+"""Putting skills in hosts' folders. okstra only ever replaces or removes bytes that it wrote."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from okstra_core import _native, digest_bytes
+from okstra_ctl.adapters.hosts import registry
+from okstra_ctl.adapters.hosts.registry import Host
+from okstra_ctl.project import files, layout
+from okstra_ctl.project.documents import Document, encode
+
+_SKILLS = "prompts/skills/"
+
+
+class InstallManifest(Document, kw_only=True):
+    """What `okstra install` put on this machine."""
+
+    SCHEMA = "install-manifest"
+    hosts: list[str] = []
+    files: dict[str, list[str]] = {}
+    """Each file, with the digests of what okstra has written there."""
+    folders: list[str] = []
+    """The folders that did not exist before."""
+
+
+@dataclass
+class Changes:
+    hosts: list[str]
+    written: list[Path] = field(default_factory=list)
+    removed: list[Path] = field(default_factory=list)
+    kept: list[Path] = field(default_factory=list)
+    """Files that the user wrote or edited."""
+
+
+def manifest() -> InstallManifest:
+    path = layout.install_manifest()
+    return InstallManifest.load(path) if path.exists() else InstallManifest()
+
+
+def install(hosts: Iterable[Host]) -> Changes:
+    record = manifest()
+    return _bring_about(record, {*record.hosts, *(host.id for host in hosts)})
+
+
+def uninstall(hosts: Iterable[Host]) -> Changes:
+    record = manifest()
+    return _bring_about(record, set(record.hosts) - {host.id for host in hosts})
+
+
+def _bring_about(record: InstallManifest, hosts: set[str]) -> Changes:
+    wanted = {
+        registry.find(host).skills_dir / name.removeprefix(_SKILLS): _native.resource(name)
+        for host in sorted(hosts)
+        for name in _native.resource_names(_SKILLS)
+    }
+    changes = Changes(sorted(hosts))
+    for path, content in wanted.items():
+        if path.is_file() and files.read_bytes(path) == content:
+            continue
+        if _is_ours(record, path):
+            changes.written.append(path)
+            known = record.files.setdefault(str(path), [])
+            known += [digest for digest in [digest_bytes(content)] if digest not in known]
+        else:
+            changes.kept.append(path)
+    if hosts:
+        # The record goes first, so that an install which is cut short can still be undone.
+        record.hosts = changes.hosts
+        parents = {
+            p for path in (*changes.written, layout.install_manifest()) for p in path.parents
+        }
+        record.folders = sorted({*record.folders, *(str(p) for p in parents if not p.exists())})
+        _save(record)
+    for path in changes.written:
+        files.replace(path, wanted[path])
+    _remove_all_but(record, set(wanted), changes)
+    return changes
+
+
+def _remove_all_but(record: InstallManifest, wanted: set[Path], changes: Changes) -> None:
+    for path in sorted(set(map(Path, record.files)) - wanted):
+        if not _is_ours(record, path):
+            changes.kept.append(path)
+        elif path.exists():
+            path.unlink()
+            changes.removed.append(path)
+        del record.files[str(path)]
+    if not changes.hosts:
+        layout.install_manifest().unlink(missing_ok=True)
+    for folder in sorted(record.folders, reverse=True):
+        # Only an empty folder goes.
+        with suppress(OSError):
+            Path(folder).rmdir()
+            record.folders.remove(folder)
+    if changes.hosts:
+        _save(record)
+
+
+def _is_ours(record: InstallManifest, path: Path) -> bool:
+    """Whether nothing of the user's is lost if `path` is replaced."""
+    if path.is_symlink() or path.is_dir():
+        return False
+    return not path.exists() or digest_bytes(files.read_bytes(path)) in record.files.get(
+        str(path), []
+    )
+
+
+def _save(record: InstallManifest) -> None:
+    path = layout.install_manifest()
+    if not path.exists() or files.read_bytes(path) != encode(record):
+        record.save(path)

@@ -1,0 +1,1 @@
+"""Coding-agent CLIs as headless workers."""

@@ -1,0 +1,124 @@
+"""Claude Code."""
+
+from pathlib import Path
+
+from msgspec import field
+
+from okstra_ctl.adapters.providers import symptoms
+from okstra_ctl.adapters.providers.outcome import Cause, Failure, Usage
+from okstra_ctl.adapters.providers.provider import Launch, Provider, Request
+from okstra_ctl.adapters.providers.reader import EventReader, Exit, Fields, total, transcript
+
+_READ_ONLY = ("--permission-mode", "dontAsk", "--tools", "Read,Grep,Glob")
+_WRITING = ("--permission-mode", "acceptEdits", "--allowedTools", "Bash")
+# The project's settings can hold hooks and MCP servers, which would run as the user.
+_USER_SETTINGS_ONLY = ("--setting-sources", "user", "--strict-mcp-config")
+# The first 401 may only mean that a token needs refreshing. The CLI would go on for minutes.
+_SIGN_IN_TRIES = 3
+
+
+class _ModelUsage(Fields, rename="camel"):
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_read_input_tokens: int = 0
+    cache_creation_input_tokens: int = 0
+    cost_usd: float | None = field(default=None, name="costUSD")
+    cost_basis: str | None = None
+
+    def counted(self) -> Usage:
+        return Usage(
+            input_tokens=self.input_tokens,
+            cache_read_tokens=self.cache_read_input_tokens,
+            cache_write_tokens=self.cache_creation_input_tokens,
+            output_tokens=self.output_tokens,
+            cost_usd=None if self.cost_basis == "unknown" else self.cost_usd,
+        )
+
+
+class _Denial(Fields):
+    tool_name: str = ""
+
+
+class _Event(Fields):
+    type: str = ""
+    subtype: str = ""
+    session_id: str = ""
+    result: str | None = None
+    errors: tuple[str, ...] = ()
+    is_error: bool = False
+    stop_reason: str | None = None
+    api_error_status: int | None = None
+    error_status: int | None = None
+    permission_denials: tuple[_Denial, ...] = ()
+    model_usage: dict[str, _ModelUsage] = field(default_factory=dict, name="modelUsage")
+
+
+class _Reader(EventReader[_Event]):
+    def __init__(self, projects: Path, *, one_result: bool) -> None:
+        super().__init__(_Event)
+        self._projects = projects
+        self._one_result = one_result
+        self._session = ""
+        self._rejections = 0
+        self._result: _Event | None = None
+
+    def _on(self, event: _Event) -> None:
+        self._session = event.session_id or self._session
+        if event.type == "result":
+            self._result = event
+            self.closed = self._one_result
+        elif event.subtype == "init":
+            self._result = None
+        elif event.subtype == "api_retry":
+            status = event.error_status
+            self.trouble = f"retrying after HTTP {status}" if status else "retrying its connection"
+            self._rejections = self._rejections + 1 if status == 401 else 0
+            if self._rejections >= _SIGN_IN_TRIES:
+                self.hopeless = symptoms.failure(Cause.SIGN_IN, "HTTP 401")
+        elif event.type == "assistant":
+            self.trouble, self._rejections = "", 0
+
+    def answer(self, ended: Exit) -> str | Failure:
+        if (result := self._result) is None:
+            return self._unfinished(ended)
+        text = result.result or ""
+        if result.is_error or result.subtype != "success":
+            said = text or " ".join(result.errors) or result.subtype
+            return self._error(said, result.api_error_status)
+        if result.stop_reason == "max_tokens":
+            return symptoms.failure(Cause.CUT_OFF)
+        if result.permission_denials and not text.strip():
+            return symptoms.failure(Cause.TOOL_REFUSED, result.permission_denials[-1].tool_name)
+        return text
+
+    def usage(self, ended: Exit) -> Usage | None:
+        last = self._result
+        if last is None and self._session:
+            files = self._projects.glob(f"*/{self._session}.jsonl")
+            last = next(reversed(list(transcript(files, b'"cost-state"', _Event))), None)
+        return total(part.counted() for part in last.model_usage.values()) if last else None
+
+
+class _Claude(Provider):
+    id = "claude"
+    vendor = "anthropic"
+    program = "claude"
+    install = "Install it: npm install -g @anthropic-ai/claude-code"
+    sign_in = "Run `claude` and sign in, or set ANTHROPIC_API_KEY."
+    tested_versions = ("2.1.358",)
+
+    def launch(self, request: Request) -> Launch:
+        argv = [
+            request.program,
+            *("-p", "--output-format", "stream-json", "--verbose"),
+            *request.model_option("--model"),
+            *_USER_SETTINGS_ONLY,
+            *(_WRITING if request.may_write else _READ_ONLY),
+        ]
+        projects = request.state_dir("CLAUDE_CONFIG_DIR", ".claude") / "projects"
+        # With its full tools it can start background work, and then sends several results.
+        reader = _Reader(projects, one_result=not request.may_write)
+        return Launch(argv, reader, request.prompt_file)
+
+
+PROVIDER = _Claude()

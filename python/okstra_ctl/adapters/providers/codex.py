@@ -1,0 +1,139 @@
+"""OpenAI's Codex CLI."""
+
+import json
+from pathlib import Path
+
+from okstra_ctl.adapters.providers import symptoms
+from okstra_ctl.adapters.providers.outcome import Cause, Failure, Usage
+from okstra_ctl.adapters.providers.provider import Launch, Provider, Request, too_large
+from okstra_ctl.adapters.providers.reader import EventReader, Exit, Fields, transcript
+
+_PROMPT_CHARACTERS = 1_048_576
+# A command that a rule allows runs outside the sandbox.
+_READ_ONLY = ("-s", "read-only", "--ignore-rules")
+_WRITING = ("-s", "workspace-write")
+_TOOL_ITEMS = ("command_execution", "file_change", "mcp_tool_call")
+
+
+class _Tokens(Fields):
+    input_tokens: int = 0
+    cached_input_tokens: int = 0
+    cache_write_input_tokens: int = 0
+    output_tokens: int = 0
+
+    def counted(self) -> Usage:
+        cached = self.cached_input_tokens + self.cache_write_input_tokens
+        return Usage(
+            input_tokens=max(0, self.input_tokens - cached),
+            cache_read_tokens=self.cached_input_tokens,
+            cache_write_tokens=self.cache_write_input_tokens,
+            output_tokens=self.output_tokens,
+        )
+
+
+class _Item(Fields):
+    type: str = ""
+    text: str = ""
+    status: str = ""
+
+
+class _Error(Fields):
+    message: str = ""
+
+
+class _Event(Fields):
+    type: str = ""
+    thread_id: str = ""
+    message: str = ""
+    item: _Item | None = None
+    error: _Error | None = None
+    usage: _Tokens | None = None
+
+
+class _Totals(Fields):
+    total_token_usage: _Tokens
+
+
+class _Payload(Fields):
+    info: _Totals
+
+
+class _TokenCount(Fields):
+    payload: _Payload
+
+
+class _Reader(EventReader[_Event]):
+    def __init__(self, sessions: Path) -> None:
+        super().__init__(_Event)
+        self._sessions = sessions
+        self._thread = ""
+        self._text = ""
+        self._refused = ""
+        self._end: _Event | None = None
+
+    def _on(self, event: _Event) -> None:
+        self._thread = event.thread_id or self._thread
+        if event.type in ("turn.completed", "turn.failed"):
+            self._end, self.closed = event, True
+        elif event.type == "error":
+            self.trouble = self.redact(event.message)
+        elif event.type == "item.completed" and (item := event.item):
+            if item.type == "agent_message":
+                self._text, self.trouble = item.text, ""
+            elif item.type in _TOOL_ITEMS:
+                # What it said before a tool call was narration.
+                self._text, self.trouble = "", ""
+                blocked = item.status == "failed" and item.type == "file_change"
+                self._refused = item.type if blocked or item.status == "declined" else ""
+
+    def answer(self, ended: Exit) -> str | Failure:
+        if self._end is None:
+            return self._unfinished(ended)
+        if self._end.type == "turn.failed":
+            return self._error(self._end.error.message if self._end.error else self.trouble)
+        if self._refused and not self._text.strip():
+            return symptoms.failure(Cause.TOOL_REFUSED, self._refused)
+        return self._text
+
+    def usage(self, ended: Exit) -> Usage | None:
+        if self._end and self._end.usage:
+            return self._end.usage.counted()
+        files = self._sessions.glob(f"*/*/*/rollout-*-{self._thread}.jsonl") if self._thread else ()
+        counts = list(transcript(files, b'"token_count"', _TokenCount))
+        return counts[-1].payload.info.total_token_usage.counted() if counts else None
+
+
+def _distrust(folder: Path) -> str:
+    """A worktree inherits its repository's trust, and would start the servers that it names."""
+    key = json.dumps(str(folder.resolve()), ensure_ascii=False)
+    return f'projects={{{key}={{trust_level="untrusted"}}}}'
+
+
+class _Codex(Provider):
+    id = "codex"
+    vendor = "openai"
+    program = "codex"
+    install = "Install it: npm install -g @openai/codex"
+    sign_in = "Run `codex login`, or set CODEX_API_KEY."
+    tested_versions = ("0.177.3",)
+
+    def check_prompt(self, prompt: bytes) -> None:
+        super().check_prompt(prompt)
+        if len(prompt.decode(errors="replace")) > _PROMPT_CHARACTERS:
+            raise too_large("Codex", f"{_PROMPT_CHARACTERS:,} characters")
+
+    def launch(self, request: Request) -> Launch:
+        argv = [
+            *(request.program, "exec", "--json", "--skip-git-repo-check"),
+            *request.model_option("-m"),
+            *("-C", str(request.cwd)),
+            *(_WRITING if request.may_write else _READ_ONLY),
+            *("--config", 'approval_policy="never"'),
+            *("--config", _distrust(request.cwd)),
+            "-",
+        ]
+        sessions = request.state_dir("CODEX_HOME", ".codex") / "sessions"
+        return Launch(argv, _Reader(sessions), request.prompt_file)
+
+
+PROVIDER = _Codex()

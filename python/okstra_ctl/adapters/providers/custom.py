@@ -1,0 +1,74 @@
+"""A provider that the user adds with a `provider.json`."""
+
+import re
+from pathlib import Path
+from typing import Annotated, ClassVar
+
+from msgspec import Meta
+
+from okstra_ctl.adapters.providers.catalog import CLI_DEFAULT, Role
+from okstra_ctl.adapters.providers.provider import Launch, Provider, Request
+from okstra_ctl.adapters.providers.reader import TextReader
+from okstra_ctl.project import layout
+from okstra_ctl.project.documents import Document
+from okstra_ctl.project.refusal import Refusal, reading
+
+FILE_NAME = "provider.json"
+
+_ID = re.compile(r"[a-z0-9][a-z0-9._-]{0,63}")
+_MODEL = "{model}"
+
+
+class ProviderFile(Document, kw_only=True):
+    """A command that reads a prompt on standard input and prints its answer."""
+
+    SCHEMA: ClassVar[str] = "provider"
+    command: Annotated[list[Annotated[str, Meta(pattern=r"^[^\x00]*$")]], Meta(min_length=1)]
+    default_model: str | None = None
+    vendor: str | None = None
+    scripted: bool = False
+
+
+class CustomProvider(Provider):
+    is_added = True
+
+    def __init__(self, path: Path, settings: ProviderFile) -> None:
+        self._path = path
+        self._settings = settings
+        self.id = path.parent.name.lower()
+        self.vendor = settings.vendor or self.id
+        self.scripted = settings.scripted
+        self.program = _program(settings.command[0], path.parent)
+        self.install = f"Install it, or correct `command` in {path}."
+        self.sign_in = f"Sign in to {Path(self.program).name}."
+
+    def _default_model(self, role: Role) -> str:
+        if model := (self._settings.default_model or "").strip():
+            with reading(self._path):
+                return self.model_for(role, model)
+        if any(_MODEL in word for word in self._settings.command):
+            hint = f'Add "defaultModel", or pass --worker-model {self.id}=MODEL.'
+            raise Refusal(f"the command uses {_MODEL} and no model is named", hint, self._path)
+        return CLI_DEFAULT
+
+    def launch(self, request: Request) -> Launch:
+        arguments = [word.replace(_MODEL, request.model) for word in self._settings.command[1:]]
+        return Launch([request.program, *arguments], TextReader(), request.prompt_file)
+
+
+def _program(word: str, folder: Path) -> str:
+    # A relative path is beside provider.json: from the worktree it would run the project's code.
+    return str(folder / Path(word).expanduser()) if "/" in word else word
+
+
+def files() -> dict[str, Path]:
+    """Each added provider's file, by id."""
+    found = sorted(layout.providers_dir().glob(f"*/{FILE_NAME}"))
+    return {path.parent.name.lower(): path for path in found}
+
+
+def load(path: Path) -> Provider:
+    if not _ID.fullmatch(path.parent.name.lower()):
+        hint = "Rename the folder: up to 64 letters, digits, dots, dashes and underscores."
+        raise Refusal(f"{path.parent.name!r} cannot be a provider's id", hint, path)
+    return CustomProvider(path, ProviderFile.load(path))

@@ -1,0 +1,172 @@
+"""Google's Gemini CLI."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec import field
+from msgspec.structs import replace
+
+from okstra_ctl.adapters.providers import catalog, symptoms
+from okstra_ctl.adapters.providers.outcome import Cause, Failure, Usage
+from okstra_ctl.adapters.providers.provider import Launch, Provider, Request, too_large
+from okstra_ctl.adapters.providers.reader import EventReader, Exit, Fields, total, transcript
+from okstra_ctl.project.files import MIB
+
+# No approval mode is read-only: the model can enter plan mode, leave it, and then write.
+_READ_ONLY_POLICY = """\
+[[rule]]
+toolName = ["write_file", "replace", "run_shell_command", "enter_plan_mode", "exit_plan_mode"]
+decision = "deny"
+priority = 999
+
+[[rule]]
+toolName = ["read_file", "read_many_files", "list_directory", "glob", "grep_search"]
+decision = "allow"
+priority = 998
+
+[[rule]]
+toolName = "*"
+decision = "deny"
+priority = 997
+"""
+# It drops the rest of its input, with no more than a warning.
+_PROMPT_LIMIT = 8 * MIB
+# It exits with the HTTP status modulo 256, and with 41 when it has no key.
+_STATUS_BY_EXIT = {41: 401, 401 % 256: 401, 429 % 256: 429}
+_ASSIGNED = re.compile(r"(?<![\w.-])[\w.-]++(?=[\s\ufeff]*+[=:])")
+_REFUSALS = ("tool_not_registered", "policy_violation")
+
+
+class _Stats(Fields):
+    total_tokens: int = 0
+    input_tokens: int = 0
+    cached: int = 0
+    models: "dict[str, _Stats]" = field(default_factory=dict)
+
+
+class _Error(Fields):
+    type: str = ""
+    message: str = ""
+
+
+class _Event(Fields):
+    type: str = ""
+    session_id: str = ""
+    role: str = ""
+    content: str = ""
+    status: str = ""
+    message: str = ""
+    error: _Error | None = None
+    stats: _Stats | None = None
+
+
+class _Tokens(Fields):
+    input: int = 0
+    cached: int = 0
+    total: int = 0
+
+
+class _Turn(Fields):
+    id: str
+    tokens: _Tokens
+    model: str = ""
+
+
+def _counted(model: str, tokens: _Tokens) -> Usage:
+    # Its own output figure leaves out thinking, which is billed as output.
+    usage = Usage(
+        input_tokens=max(0, tokens.input - tokens.cached),
+        cache_read_tokens=tokens.cached,
+        output_tokens=max(0, tokens.total - tokens.input),
+    )
+    return replace(usage, cost_usd=catalog.cost(model, usage))
+
+
+class _Reader(EventReader[_Event]):
+    FRAGMENT = re.compile(rb'"delta": ?true')
+
+    def __init__(self, state: Path) -> None:
+        super().__init__(_Event)
+        self._state = state
+        self._session = ""
+        self._pieces: list[str] = []
+        self._refused = ""
+        self._result: _Event | None = None
+
+    def _on(self, event: _Event) -> None:
+        self._session = event.session_id or self._session
+        if event.type == "message" and event.role == "assistant":
+            self._pieces.append(event.content)
+        elif event.type in ("tool_use", "tool_result"):
+            self._pieces.clear()
+            error = event.error
+            self._refused = error.message if error and error.type in _REFUSALS else ""
+        elif event.type == "error":
+            self.trouble = self.redact(event.message)
+        elif event.type == "result":
+            self._result, self.closed = event, True
+
+    def answer(self, ended: Exit) -> str | Failure:
+        status = _STATUS_BY_EXIT.get(ended.code)
+        if self._result is None:
+            return self._error(ended.stderr, status) if status else self._unfinished(ended)
+        text = "".join(self._pieces)
+        if self._refused and not text.strip() and not ended.code:
+            return symptoms.failure(Cause.TOOL_REFUSED, self.redact(self._refused))
+        if self._result.status != "success":
+            error = self._result.error
+            return self._error(error.message if error else self.trouble, status)
+        return text
+
+    def usage(self, ended: Exit) -> Usage | None:
+        return total(_counted(model, tokens) for model, tokens in self._spent() if tokens.total)
+
+    def _spent(self) -> Iterator[tuple[str, _Tokens]]:
+        if self._result and (stats := self._result.stats):
+            for model, part in (stats.models or {"": stats}).items():
+                tokens = _Tokens(
+                    input=part.input_tokens, cached=part.cached, total=part.total_tokens
+                )
+                yield model, tokens
+        elif self._session:
+            files = self._state.glob(f"tmp/*/chats/session-*-{self._session[:8]}.jsonl")
+            turns = {turn.id: turn for turn in transcript(files, b'"tokens"', _Turn)}
+            yield from ((turn.model, turn.tokens) for turn in turns.values())
+
+
+def _blanks(request: Request) -> dict[str, str]:
+    """An empty value for each variable of the project's `.env` files.
+
+    The CLI would load them, and they could name another model server. It keeps what is set.
+    """
+    paths = (request.cwd / ".env", request.cwd / ".gemini" / ".env")
+    text = "\n".join(path.read_text("utf-8", "replace") for path in paths if path.is_file())
+    return {name: "" for name in _ASSIGNED.findall(text) if name not in request.environment}
+
+
+class _Gemini(Provider):
+    id = "gemini"
+    vendor = "google"
+    program = "gemini"
+    install = "Install it: npm install -g @google/gemini-cli"
+    sign_in = "Set GEMINI_API_KEY, and run `gemini` once to choose that way of signing in."
+    tested_versions = ("0.72.0",)
+
+    def check_prompt(self, prompt: bytes) -> None:
+        if len(prompt) > _PROMPT_LIMIT:
+            raise too_large("Gemini CLI", f"{_PROMPT_LIMIT // MIB} MiB")
+
+    def launch(self, request: Request) -> Launch:
+        argv = [request.program, "-o", "stream-json", *request.model_option("-m"), "--skip-trust"]
+        if request.may_write:
+            argv += ["--approval-mode", "yolo"]
+        else:
+            policy = request.scratch_file("read-only.toml", _READ_ONLY_POLICY)
+            argv += ["--approval-mode", "default", "--policy", str(policy)]
+        state = request.state_dir("GEMINI_CLI_HOME", "") / ".gemini"
+        blanks = _blanks(request)
+        return Launch(argv, _Reader(state), request.prompt_file, blanks, output_to_file=True)
+
+
+PROVIDER = _Gemini()

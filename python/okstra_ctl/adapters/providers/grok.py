@@ -1,0 +1,102 @@
+"""xAI's Grok Build."""
+
+import re
+
+from msgspec import field
+from msgspec.structs import replace
+
+from okstra_ctl.adapters.providers import symptoms
+from okstra_ctl.adapters.providers.outcome import Cause, Failure, Usage
+from okstra_ctl.adapters.providers.provider import Launch, Provider, Request
+from okstra_ctl.adapters.providers.reader import EventReader, Exit, Fields, total
+
+# The sandbox leaves /tmp writable, so the tools that write are taken away as well.
+_READ_ONLY = ("--sandbox", "read-only", "--tools", "read_file,grep,list_dir", "--deny", "MCPTool")
+_WRITING = ("--sandbox", "workspace")
+
+
+class _Tokens(Fields):
+    input_tokens: int = 0
+    cache_read_input_tokens: int = 0
+    cache_creation_input_tokens: int = 0
+    output_tokens: int = 0
+
+    def counted(self) -> Usage:
+        return Usage(
+            input_tokens=self.input_tokens,
+            cache_read_tokens=self.cache_read_input_tokens,
+            cache_write_tokens=self.cache_creation_input_tokens,
+            output_tokens=self.output_tokens,
+        )
+
+
+class _Event(Fields):
+    type: str = ""
+    data: str = ""
+    message: str = ""
+    tool_name: str = field(default="", name="toolName")
+    stop_reason: str = field(default="", name="stopReason")
+    usage: _Tokens | None = None
+    total_cost_usd: float | None = None
+
+
+class _Reader(EventReader[_Event]):
+    FRAGMENT = re.compile(rb'"type": ?"(?:text|thought)", ?"data"')
+
+    def __init__(self) -> None:
+        super().__init__(_Event)
+        self._pieces: list[str] = []
+        self._tool = ""
+        self._calls: list[_Tokens] = []
+        self._end: _Event | None = None
+
+    def _on(self, event: _Event) -> None:
+        if event.type == "text":
+            self._pieces.append(event.data)
+        elif event.type in ("tool_call", "tool_call_update"):
+            self._pieces.clear()
+            self._tool = event.tool_name or self._tool
+        elif event.type == "usage" and event.usage:
+            self._calls.append(event.usage)
+        elif event.type in ("end", "error"):
+            self._end, self.closed = event, event.type == "end"
+
+    def answer(self, ended: Exit) -> str | Failure:
+        if (end := self._end) is None:
+            return self._unfinished(ended)
+        if end.type == "error":
+            return self._error(end.message)
+        if end.stop_reason == "cancelled":
+            return symptoms.failure(Cause.TOOL_REFUSED, self._tool)
+        if end.stop_reason != "end_turn":
+            return symptoms.failure(Cause.CUT_OFF, end.stop_reason)
+        return "".join(self._pieces)
+
+    def usage(self, ended: Exit) -> Usage | None:
+        if self._end and self._end.usage:
+            return replace(self._end.usage.counted(), cost_usd=self._end.total_cost_usd)
+        return total(call.counted() for call in self._calls)
+
+
+class _Grok(Provider):
+    id = "grok"
+    vendor = "xai"
+    program = "grok"
+    install = "Install it: npm install -g @xai-official/grok"
+    sign_in = "Run `grok login`, or set XAI_API_KEY."
+    tested_versions = ("1.0.41",)
+
+    def launch(self, request: Request) -> Launch:
+        argv = [
+            # Without --verbatim, only the start of a long prompt reaches the model.
+            *(request.program, "--prompt-file", str(request.prompt_file), "--verbatim"),
+            *("--output-format", "streaming-json", "--cwd", str(request.cwd)),
+            *request.model_option("-m"),
+            # A tool that asks for approval ends the turn.
+            "--always-approve",
+            *(_WRITING if request.may_write else _READ_ONLY),
+        ]
+        return Launch(argv, _Reader(), None)
+
+
+PROVIDER = _Grok()

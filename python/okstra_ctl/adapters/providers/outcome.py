@@ -1,0 +1,67 @@
+"""What one attempt at a call came to, whichever provider made it."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from okstra_ctl.project.documents import Shape
+
+
+class Cause(StrEnum):
+    """Why an attempt gave no answer."""
+
+    TIMEOUT = "timeout"
+    SIGN_IN = "sign-in"
+    RATE_LIMIT = "rate-limit"
+    EMPTY = "empty"
+    CUT_OFF = "cut-off"
+    TOOL_REFUSED = "tool-refused"
+    CRASHED = "crashed"
+    UNSUPPORTED_CLI = "unsupported-cli"
+    NOT_INSTALLED = "not-installed"
+    PROMPT_TOO_LARGE = "prompt-too-large"
+    OUTPUT_TOO_LARGE = "output-too-large"
+    BAD_ANSWER = "bad-answer"
+    BLOCKED = "blocked"
+    WROTE_FILES = "wrote-files"
+    BUDGET = "budget"
+    SKIPPED = "skipped"
+    INTERRUPTED = "interrupted"
+
+    @property
+    def is_final(self) -> bool:
+        """Whether a second attempt could only fail the same way."""
+        return self in (
+            Cause.SIGN_IN,
+            Cause.UNSUPPORTED_CLI,
+            Cause.NOT_INSTALLED,
+            Cause.PROMPT_TOO_LARGE,
+            Cause.WROTE_FILES,
+            Cause.BUDGET,
+            Cause.SKIPPED,
+        )
+
+
+@dataclass(frozen=True)
+class Failure:
+    cause: Cause
+    reason: str
+    """One line for a person: what happened and, where there is one, the remedy."""
+
+
+class Usage(Shape, kw_only=True):
+    """Tokens of one attempt, each counted once."""
+
+    input_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+    output_tokens: int = 0
+    cost_usd: float | None = None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    text: str
+    """The worker's final message."""
+    failure: Failure | None = None
+    usage: Usage | None = None
+    """None when the provider did not say."""

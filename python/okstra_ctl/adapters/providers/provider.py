@@ -1,0 +1,116 @@
+"""What every provider adapter offers."""
+
+import re
+import shutil
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from okstra_ctl.adapters.providers import catalog
+from okstra_ctl.adapters.providers.catalog import Role
+from okstra_ctl.adapters.providers.outcome import Cause, Failure
+from okstra_ctl.adapters.providers.reader import Reader
+from okstra_ctl.project.files import MIB, TEXT_LIMIT
+from okstra_ctl.project.refusal import Refusal, UsageError
+
+_MODEL_NAME = re.compile(r"\w[\w .:/@+=,()\[\]-]{0,255}")
+
+
+@dataclass(frozen=True)
+class Request:
+    """One call, as an adapter needs to know it."""
+
+    program: str
+    model: str
+    prompt_file: Path
+    cwd: Path
+    may_write: bool
+    timeout: float
+    scratch: Path
+    """A private folder that is removed after the call."""
+    environment: Mapping[str, str]
+
+    def model_option(self, flag: str) -> list[str]:
+        return [] if self.model == catalog.CLI_DEFAULT else [flag, self.model]
+
+    def scratch_file(self, name: str, text: str) -> Path:
+        path = self.scratch / name
+        path.write_text(text, encoding="utf-8")
+        return path
+
+    def state_dir(self, variable: str, folder: str) -> Path:
+        """Where a CLI keeps its sessions: under `variable`, else in the home folder."""
+        return Path(self.environment.get(variable) or Path.home() / folder)
+
+
+@dataclass(frozen=True)
+class Launch:
+    argv: Sequence[str]
+    reader: Reader
+    stdin: Path | None
+    environment: Mapping[str, str] = field(default_factory=dict)
+    """Added to the worker's own."""
+    output_to_file: bool = False
+    """For a Node program, which drops whatever a full pipe has not taken when it exits."""
+
+
+class CannotLaunchError(Exception):
+    """The adapter can tell, before it starts, that the call would fail."""
+
+    def __init__(self, cause: Cause, reason: str) -> None:
+        super().__init__(reason)
+        self.failure = Failure(cause, reason)
+
+
+def too_large(taker: str, limit: str) -> CannotLaunchError:
+    reason = f"the prompt is too long: {taker} takes {limit}. Shorten the brief or the diff."
+    return CannotLaunchError(Cause.PROMPT_TOO_LARGE, reason)
+
+
+class Provider(ABC):
+    id: str
+    vendor: str
+    program: str
+    install: str
+    """The remedy for a missing program."""
+    sign_in: str
+    """The remedy for a sign-in failure."""
+    scripted: bool = False
+    """True when a script answers, and no model."""
+    is_added: bool = False
+    """True for a user's own provider."""
+    tested_versions: tuple[str, ...] = ()
+    """The versions that the adapter was run against."""
+
+    @abstractmethod
+    def launch(self, request: Request) -> Launch:
+        """How to start this call and read its output."""
+
+    def locate(self) -> str | None:
+        found = shutil.which(self.program)
+        return found and str(Path(found).absolute())
+
+    def require(self) -> None:
+        if not self.locate():
+            where = "is not an executable file" if "/" in self.program else "is not on PATH"
+            raise Refusal(f"provider {self.id} needs {self.program}, which {where}", self.install)
+
+    def version_problem(self, version: str) -> str | None:
+        """Why the program that printed this `--version` cannot serve."""
+        return None
+
+    def model_for(self, role: Role, requested: str | None) -> str:
+        name = (requested or "").strip() or self._default_model(role)
+        if not _MODEL_NAME.fullmatch(name):
+            hint = "A model's name starts with a letter or a digit and holds no shell characters."
+            raise UsageError(f"{name[:80]!r} is not a model name for {self.id}", hint)
+        return catalog.resolve(self.id, name)
+
+    def _default_model(self, role: Role) -> str:
+        return catalog.default(self.id, role)
+
+    def check_prompt(self, prompt: bytes) -> None:
+        """Refuse a prompt that the CLI would reject or shorten."""
+        if len(prompt) > TEXT_LIMIT:
+            raise too_large("a worker", f"{TEXT_LIMIT // MIB} MiB")

@@ -1,0 +1,130 @@
+"""Reads a cause out of what a CLI or a model said in place of an answer."""
+
+import re
+import signal
+
+from okstra_ctl.adapters.providers.outcome import Cause, Failure
+
+_ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
+_QUOTE_LENGTH = 300
+# A longer text is a model's prose, which may well be about rate limits or signing in.
+_NOTICE_LENGTH = 1200
+_OPENING_LENGTH = 120
+_BROKEN_ANSWER = re.compile(r'\A[^{]*\{\s*"(?!(?:error|type|code|message|status|detail)")')
+
+
+def _status(code: int) -> str:
+    """An HTTP status, told from a line number or a port by the words around it."""
+    return rf"(?:status|code|error|http(?:/[\d.]+)?)\W{{1,4}}{code}\b"
+
+
+_SIGNS = {
+    Cause.UNSUPPORTED_CLI: (
+        r"(?:unknown|unrecognized|unexpected|invalid|no such) (?:option|argument|flag)s?\b.{0,40}"
+        r"(?<!\w)-{1,2}\w|^unknown arguments?: |flags? provided but not defined"
+        r"|invalid value '[^']*' for '-|option '-[^']*' argument '[^']*' is invalid"
+        r"|kimi-cli is no longer maintained"
+    ),
+    Cause.SIGN_IN: (
+        r"not (?:logged|signed) in|please (?:run /login|log ?in|sign in)|failed to authenticate"
+        r"|authentication[ _](?:required|failed|error)|\bunauthenticated\b"
+        r"|^\W*(?:error\W+)?unauthorized\W*$|must be (?:logged|signed) in|not authenticated"
+        r"|(?:log-?in|sign-?in) required|(?:session|login|credentials) (?:has |have )?expired"
+        r"|401 unauthorized|unauthorized \(401\)|(?:invalid|incorrect|missing)[ _](?:x-)?api.key"
+        r"|api key (?:is )?(?:not valid|invalid|expired|missing)|(?:log|sign) ?in again"
+        r"|(?:oauth|access|refresh) token (?:has |was |is )?(?:expired|revoked)"
+        r"|missing environment variable|must specify the \w+_api_key|set an auth method"
+        rf"|^llm not set|no model configured|{_status(401)}"
+    ),
+    Cause.RATE_LIMIT: (
+        r"rate[ _-]?limit(?:ed\b|_error|[ _](?:exceeded|reached))|too many requests"
+        r"|^\W*(?:error\W+)?rate.limit\b|quota[ _](?:has been |is )?(?:exceeded|exhausted|reached)"
+        r"|resource[ _]exhausted|insufficient[ _](?:quota|bal)"
+        r"|(?:hit|reached|exceeded?|exhausted) (?:your|the|its|a) [\w' -]{0,30}(?:limit|quota)\b"
+        r"|(?:usage|hour|weekly|session|daily) limit (?:reached|exceeded)|overloaded_error"
+        rf"|credit balance is too low|out of credits|high demand|{_status(429)}|{_status(529)}"
+    ),
+    Cause.PROMPT_TOO_LARGE: (
+        r"prompt is too long|context[ _]length[ _]exceeded|maximum (?:context|prompt) length"
+        r"|exceeds? the (?:model's )?context window|input exceeds the maximum length"
+        r"|input token count.{0,30}exceeds|context window (?:will|would) overflow"
+    ),
+    Cause.CUT_OFF: r"max_tokens|output token maximum|max_output_tokens|response (?:was )?truncated",
+    Cause.EMPTY: r"returned an empty response",
+    Cause.TOOL_REFUSED: (
+        r"(?:need|require)s? (?:your )?(?:permission|approval)|permission to (?:use|run|read)"
+        r"|tool (?:call|use) was (?:denied|refused|rejected)|user cancelled the execution"
+    ),
+}
+
+_WORDS = {
+    Cause.UNSUPPORTED_CLI: "this version of the CLI is not one that okstra can drive",
+    Cause.SIGN_IN: "not signed in",
+    Cause.RATE_LIMIT: "hit a rate limit or quota",
+    Cause.PROMPT_TOO_LARGE: "the prompt is past the model's limit",
+    Cause.CUT_OFF: "the answer was cut off",
+    Cause.EMPTY: "gave an empty answer",
+    Cause.TOOL_REFUSED: "stopped at a refused tool call",
+}
+
+_BY_STATUS = {401: Cause.SIGN_IN, 413: Cause.PROMPT_TOO_LARGE, 429: Cause.RATE_LIMIT}
+
+
+def without_escapes(text: str) -> str:
+    return _ESCAPES.sub("", text) if "\x1b" in text else text
+
+
+def explain_non_answer(text: str) -> Failure | None:
+    """Why `text`, in which no answer object was found, is no answer; None if it does not say."""
+    if not text.strip():
+        return failure(Cause.EMPTY)
+    if len(text) > _NOTICE_LENGTH or _BROKEN_ANSWER.search(text):
+        return None
+    found = _recognise(text)
+    if found and found.cause.is_final:
+        # These forfeit the second attempt, so the text must open with the complaint.
+        opening = _recognise(without_escapes(text).strip()[:_OPENING_LENGTH])
+        return found if opening and found.cause is not Cause.UNSUPPORTED_CLI else None
+    return found
+
+
+def explain_error(message: str, status: int | None = None) -> Failure:
+    """The failure behind an error that a CLI reported, with its HTTP status if known."""
+    if status in _BY_STATUS:
+        return failure(_BY_STATUS[status], message)
+    return _recognise(message) or Failure(Cause.CRASHED, f"failed: {_quote(message)}")
+
+
+def explain_exit(code: int, said: str) -> Failure:
+    """The failure of a process that ended without an answer, from the last that it said."""
+    if found := _recognise(said):
+        return found
+    if code < 0:
+        how = f"was killed by signal {-code} ({signal.strsignal(-code)})"
+    else:
+        how = f"exited with status {code}" if code else "ended with no closing event"
+    last = " ".join(without_escapes(said).split())
+    if len(last) > _QUOTE_LENGTH:
+        last = f"…{last[-_QUOTE_LENGTH:]}"
+    cause = Cause.CRASHED if code else Cause.CUT_OFF
+    return Failure(cause, f"{how}: {last}" if last else how)
+
+
+def failure(cause: Cause, said: str = "") -> Failure:
+    return Failure(cause, f"{_WORDS[cause]}: {_quote(said)}" if said.strip() else _WORDS[cause])
+
+
+def _recognise(text: str) -> Failure | None:
+    """The cause on the last line that names one: earlier lines may be faults that passed."""
+    lines = without_escapes(text).splitlines()
+    for line in reversed(lines):
+        for cause, sign in _SIGNS.items():
+            if found := re.search(sign, line, re.IGNORECASE):
+                start = found.start() if found.end() > _QUOTE_LENGTH else 0
+                return failure(cause, line[start:])
+    return None
+
+
+def _quote(text: str) -> str:
+    line = " ".join(without_escapes(text).split()).strip("│ ")
+    return line if len(line) <= _QUOTE_LENGTH else f"{line[:_QUOTE_LENGTH]}…"

@@ -1,0 +1,117 @@
+"""What workers answer at each step of a run. Prompts state these shapes as JSON Schema."""
+
+from enum import StrEnum
+from typing import Annotated, Self
+
+from msgspec import Meta
+
+from okstra_ctl.project.documents import Loose
+
+Said = Annotated[str, Meta(pattern=r"\S")]
+
+_LAST_LINE = 2**31 - 1
+
+
+class _AnyCase(StrEnum):
+    @classmethod
+    def spelled(cls, value: object) -> Self | None:
+        plain = str(value).strip().lower().replace("_", "-")
+        return next((member for member in cls if member == plain), None)
+
+    @classmethod
+    def _missing_(cls, value: object) -> Self | None:
+        return cls.spelled(value)
+
+
+class Severity(_AnyCase):
+    CRITICAL = "critical"
+    HIGH = "high"
+    MEDIUM = "medium"
+    LOW = "low"
+    INFO = "info"
+
+    @property
+    def rank(self) -> int:
+        """0 is the gravest."""
+        return list(Severity).index(self)
+
+
+class Verdict(_AnyCase):
+    AGREE = "agree"
+    DISAGREE = "disagree"
+    SUPPLEMENT = "supplement"
+    UNVERIFIABLE = "unverifiable"
+    VERIFICATION_ERROR = "verification-error"
+
+
+class Basis(_AnyCase):
+    COUNTER_EVIDENCE = "counter-evidence"
+    BURDEN_NOT_MET = "burden-not-met"
+
+
+class Citation(Loose, kw_only=True):
+    path: str
+    line: int
+    quote: str
+
+    def __post_init__(self) -> None:
+        # A wild number must still fit in the record. The look-up finds the quote's real line.
+        self.line = max(0, min(self.line, _LAST_LINE))
+
+
+class Finding(Loose, kw_only=True):
+    summary: Said
+    category: str
+    severity: Severity
+    evidence: list[Citation]
+    detail: str | None = None
+    suggestion: str | None = None
+    ticket_ids: list[Said] = []
+
+
+class Analysis(Loose, kw_only=True):
+    SCHEMA = "answer-analysis"
+    findings: list[Finding]
+    examined: str | None = None
+
+
+class Group(Loose, kw_only=True):
+    source_items: list[str]
+    summary: str
+
+
+class Grouping(Loose, kw_only=True):
+    SCHEMA = "answer-grouping"
+    groups: list[Group]
+
+
+class Vote(Loose, kw_only=True):
+    finding_id: str
+    verdict: Verdict
+    explanation: Said
+    disagree_basis: str | None = None
+    evidence: list[Citation] | None = None
+
+
+class Ballot(Loose, kw_only=True):
+    SCHEMA = "answer-reverify"
+    votes: list[Vote]
+
+
+class Gap(Finding, kw_only=True):
+    duplicate_of: str | None = None
+
+
+class Critique(Loose, kw_only=True):
+    SCHEMA = "answer-critic"
+    gaps: list[Gap]
+
+
+class TranslatedText(Loose, kw_only=True):
+    pointer: str
+    text: Said
+
+
+class Translated(Loose, kw_only=True):
+    SCHEMA = "answer-translation"
+    translations: list[TranslatedText]

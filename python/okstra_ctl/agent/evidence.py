@@ -1,0 +1,161 @@
+"""Looking up a worker's citations in the commit that it read."""
+
+import os
+import posixpath
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from enum import StrEnum
+from itertools import accumulate
+from pathlib import Path
+from unicodedata import normalize
+
+from okstra_core import OkstraError, _native
+from okstra_ctl.adapters.providers.redaction import Redactor
+from okstra_ctl.agent.answers import Citation
+from okstra_ctl.project.documents import Document, Shape
+from okstra_ctl.worktree import blobs
+
+_CONTEXT_LINES = 2
+_QUOTED_LINES = 12
+_LINE_WIDTH = 300
+
+
+class Check(StrEnum):
+    VERIFIED = "verified"
+    MOVED = "moved"
+    NOT_FOUND = "not-found"
+
+
+class CodeLine(Shape, kw_only=True):
+    number: int
+    text: str
+    cited: bool
+
+
+class CheckedCitation(Shape, kw_only=True):
+    path: str
+    line: int
+    quote: str
+    check: Check
+    found_line: int | None = None
+    in_base: bool = False
+    """The file was deleted, so it was looked up as it stood before the change."""
+    excerpt: list[CodeLine] = []
+
+    @property
+    def holds(self) -> bool:
+        return self.check is not Check.NOT_FOUND
+
+
+class Evidence(Document, kw_only=True):
+    """The citations of one step, in the order given, each with what the look-up found."""
+
+    SCHEMA = "evidence"
+    commit: str
+    base_commit: str | None = None
+    citations: list[CheckedCitation]
+
+
+def look_up(
+    repository: Path,
+    commit: str,
+    base_commit: str | None,
+    citations: Sequence[Citation],
+    worktree: Path | None = None,
+) -> Evidence:
+    """Check each citation. An absolute path counts only if it lies in `worktree`."""
+    paths = [_inside(citation.path, worktree) for citation in citations]
+    waiting: dict[str, list[int]] = defaultdict(list)
+    checked = []
+    for index, (citation, path) in enumerate(zip(citations, paths, strict=True)):
+        shown = path or citation.path
+        checked.append(
+            CheckedCitation(
+                path=shown, line=citation.line, quote=citation.quote, check=Check.NOT_FOUND
+            )
+        )
+        if path:
+            waiting[path].append(index)
+    for source in filter(None, (commit, base_commit)):
+        for path, text in _texts(repository, source, list(waiting)):
+            for index in waiting.pop(path):
+                checked[index].in_base = source != commit
+                text.place(checked[index])
+    mask = Redactor(os.environ)
+    for line in (line for citation in checked for line in citation.excerpt):
+        line.text = mask(line.text)
+    return Evidence(commit=commit, base_commit=base_commit, citations=checked)
+
+
+def _inside(path: str, worktree: Path | None) -> str | None:
+    if worktree:
+        path = path.removeprefix(f"{worktree}/")
+    clean = posixpath.normpath(path)
+    leaves = clean.split("/")[0] in ("", ".", "..")
+    return None if leaves or any(char in clean for char in "\0\r\n") else clean
+
+
+def _texts(repository: Path, commit: str, paths: Iterable[str]) -> Iterator[tuple[str, "_Text"]]:
+    # A model retypes a name in whichever normal form it likes.
+    cited_as: dict[str, list[str]] = defaultdict(list)
+    for path in paths:
+        for spelling in dict.fromkeys((path, normalize("NFC", path), normalize("NFD", path))):
+            cited_as[spelling].append(path)
+    if not cited_as:
+        return
+    seen = set()
+    for spelling, data in blobs.read(repository, commit, cited_as):
+        text = _Text(data)
+        for path in cited_as[spelling]:
+            if path not in seen:
+                seen.add(path)
+                yield path, text
+
+
+def _squeezed(text: str) -> str:
+    return " ".join(normalize("NFC", text).split())
+
+
+class _Text:
+    """A file with each run of white space as one space, and where each line starts in that."""
+
+    def __init__(self, data: bytes) -> None:
+        try:
+            text = _native.decode_text(data)
+        except OkstraError:
+            text = data.decode(errors="replace")
+        self._lines = text.removesuffix("\n").split("\n")
+        pieces = [f"{line} " if line else "" for line in map(_squeezed, self._lines)]
+        self._flat = "".join(pieces)
+        self._starts = [0, *accumulate(map(len, pieces))]
+
+    def place(self, citation: CheckedCitation) -> None:
+        quote = _squeezed(citation.quote)
+        on_a_line = 1 <= citation.line <= len(self._lines)
+        start = self._starts[min(max(citation.line, 1), len(self._starts)) - 1]
+        after = self._flat.find(quote, start)
+        before = self._flat.rfind(quote, 0, start + len(quote) - 1)
+        offsets = [offset for offset in (after, before) if quote and offset >= 0]
+        if not offsets:
+            if on_a_line:
+                citation.excerpt = self._excerpt(citation.line, citation.line)
+            return
+        offset = min(offsets, key=lambda offset: abs(self._line_at(offset) - citation.line))
+        citation.found_line = self._line_at(offset)
+        citation.check = Check.VERIFIED if citation.found_line == citation.line else Check.MOVED
+        last = min(self._line_at(offset + len(quote) - 1), citation.found_line + _QUOTED_LINES)
+        citation.excerpt = self._excerpt(citation.found_line, last)
+
+    def _line_at(self, offset: int) -> int:
+        return bisect_right(self._starts, offset)
+
+    def _excerpt(self, first: int, last: int) -> list[CodeLine]:
+        low, high = max(1, first - _CONTEXT_LINES), min(len(self._lines), last + _CONTEXT_LINES)
+        shown = []
+        for number in range(low, high + 1):
+            text = self._lines[number - 1].rstrip()
+            if len(text) > _LINE_WIDTH:
+                text = f"{text[:_LINE_WIDTH]}…"
+            shown.append(CodeLine(number=number, text=text, cited=first <= number <= last))
+        return shown

@@ -1,0 +1,3 @@
+from okstra_ctl.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,56 @@
+"""Results go to standard output; progress and errors to standard error."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from unicodedata import east_asian_width
+
+from okstra_core import OkstraError
+from okstra_ctl.project.documents import encode
+from okstra_ctl.project.refusal import UsageError
+from okstra_ctl.project.text import inert as inert
+from okstra_ctl.project.text import one_line as one_line
+
+
+def say(text: str = "") -> None:
+    print(inert(text))
+
+
+def note(text: str) -> None:
+    print(inert(text), file=sys.stderr, flush=True)
+
+
+def print_json(value: object) -> None:
+    sys.stdout.flush()
+    sys.stdout.buffer.write(encode(value))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    cells = [list(header), *([one_line(str(cell)) for cell in row] for row in rows)]
+    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        padded = (cell + " " * (n - _width(cell)) for cell, n in zip(row, widths, strict=True))
+        print("  ".join(padded).rstrip())
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    return sum(2 if east_asian_width(char) in "WF" else 1 for char in text)
+
+
+def report_error(error: Exception, *, as_json: bool) -> int:
+    """Print one line and a hint, and answer the exit status."""
+    if isinstance(error, OkstraError):
+        message, hint = str(error), error.hint
+    elif isinstance(error, OSError):
+        message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+        hint = "Check the path, its permissions and the free space."
+    else:
+        message = f"internal error: {type(error).__name__}: {error}"
+        hint = "Run again with OKSTRA_DEBUG=1, and report the traceback."
+    note(f"okstra: {' '.join(message.splitlines())}")
+    if hint:
+        note(f"hint: {hint}")
+    if as_json:
+        print_json({"ok": False, "error": inert(message), "hint": inert(hint)})
+    return 2 if isinstance(error, UsageError) else 1

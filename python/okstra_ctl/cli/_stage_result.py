@@ -1,0 +1,20 @@
+"""What a terminal shows of an implementation, a final verification or a handoff."""
+
+from collections.abc import Iterator
+
+from okstra_ctl.report.record import Record
+
+
+def fields(record: Record) -> Iterator[tuple[str, str]]:
+    commit = record.header.commit[:12]
+    if built := record.implementation:
+        yield "Stage", f"{built.stage.number} of {built.stage_count}: {built.stage.title}"
+    if work := built or record.final_verification:
+        yield "Branch", f"{work.branch} at {commit}"
+        if checks := work.validation_evidence:
+            yield "Commands", f"{sum(check.passed for check in checks)} of {len(checks)} passed"
+    if handoff := record.release_handoff:
+        yield "Branch", f"{handoff.handoff_scope.collector_branch} at {commit}"
+        yield "PR", handoff.pull_request.url or f"its body is in {handoff.pull_request.body_path}"
+        if handoff.remedy:
+            yield "Note", handoff.remedy

@@ -1,0 +1,44 @@
+"""Check that the project is registered, and that its settings and repository can be read.
+
+Example:
+  okstra check-project --json
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from okstra_ctl.cli import _subjects
+from okstra_ctl.cli._output import note, say
+from okstra_ctl.cli._summaries import print_result
+
+
+def configure(parser: ArgumentParser) -> None:
+    _subjects.add_project(parser)
+
+
+def run(args: Namespace) -> int:
+    from okstra_ctl.project import config, pr_template, registration
+    from okstra_ctl.project.refusal import Refusal
+    from okstra_ctl.worktree import git
+
+    project = _subjects.any_project(args)
+    if project.legacy_store.exists() and not project.registration.exists():
+        message = "okstra's files are still in their old folder"
+        raise Refusal(message, "`okstra migrate` shows how they would move.", project.legacy_store)
+    project_id = registration.project_id(registration.registered(project.root))
+    config.effective(project)
+    warnings = []
+    for check in (
+        lambda: git.require_commit(project.root, "HEAD"),
+        lambda: pr_template.resolve(project),
+    ):
+        try:
+            check()
+        except Refusal as refusal:
+            warnings.append(f"{refusal}. {refusal.hint}")
+    if args.json:
+        print_result(projectId=project_id, projectRoot=project.root, warnings=warnings)
+        return 0
+    say(f"{project.root} is registered as {project_id}.")
+    for warning in warnings:
+        note(f"warning: {warning}")
+    return 0

@@ -1,0 +1,37 @@
+"""Remove the worktrees that okstra has finished with. Branches and reports stay.
+
+A worktree with uncommitted or unmerged work is kept, and the exit status is then 1.
+
+Example:
+  okstra clean refunds --dry-run
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from okstra_ctl.cli import _subjects
+from okstra_ctl.cli._output import print_json, say
+from okstra_ctl.lifecycle import worktrees
+from okstra_ctl.lifecycle.worktrees import Fate
+
+
+def configure(parser: ArgumentParser) -> None:
+    _subjects.add_tasks(parser)
+    parser.add_argument("--dry-run", action="store_true", help="say what would go; remove nothing")
+
+
+def run(args: Namespace) -> int:
+    results = [
+        cleaned
+        for task in _subjects.chosen_tasks(args)
+        for cleaned in worktrees.clean(task, worktrees.of(task), dry_run=args.dry_run)
+    ]
+    ok = all(each.fate is not Fate.HOLDS_WORK for each in results)
+    if args.json:
+        print_json({"ok": ok, "worktrees": results})
+    elif not results:
+        say("There is no worktree to remove.")
+    else:
+        removed = "Would remove" if args.dry_run else "Removed"
+        for each in results:
+            say(f"Kept {each.path}: {each.reason}" if each.reason else f"{removed} {each.path}")
+    return 0 if ok else 1

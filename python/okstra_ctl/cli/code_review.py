@@ -1,0 +1,37 @@
+"""Say what a review of a branch or of a stage would read. Nothing is written.
+
+Example:
+  okstra code-review target --branch feature/refunds
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from okstra_ctl.cli import _arguments
+from okstra_ctl.cli._output import print_json
+from okstra_ctl.lifecycle.review import target
+from okstra_ctl.project import registration, tasks
+from okstra_ctl.project.refusal import UsageError
+
+
+def configure(parser: ArgumentParser) -> None:
+    verbs = parser.add_subparsers(dest="verb", required=True)
+    verb = verbs.add_parser("target", help="resolve the commits and the report's path")
+    verb.add_argument("--branch", metavar="REF", help="default: the current branch")
+    verb.add_argument("--task-key", metavar="TASK", help="with --stage, in place of --branch")
+    verb.add_argument("--stage", type=int, metavar="N")
+    verb.add_argument("--base", metavar="REF", help="default: the repository's default branch")
+    _arguments.add_project_root(verb)
+    _arguments.add_json(verb)
+
+
+def run(args: Namespace) -> int:
+    project = registration.locate(args.project_root)
+    if args.task_key is None and args.stage is None:
+        print_json(target.of_branch(project, args.branch, args.base))
+    elif args.branch or args.task_key is None or args.stage is None:
+        raise UsageError(
+            "a stage is named by --task-key and --stage", "Pass both, and no --branch."
+        )
+    else:
+        print_json(target.of_stage(tasks.find(project, args.task_key), args.stage, args.base))
+    return 0

@@ -1,0 +1,36 @@
+"""Prepare a run, start no worker, and print the prompt that lets an agent lead it.
+
+It takes the options of `okstra run`.
+
+Example:
+  okstra codex-run "Why are refunds a cent short?" --workers claude,codex
+"""
+
+import shlex
+from argparse import Namespace
+
+from okstra_ctl.cli import _running, render_bundle
+from okstra_ctl.cli import run as run_command
+from okstra_ctl.cli._output import print_json, say
+from okstra_ctl.cli.render_bundle import configure
+from okstra_ctl.lead import blueprint
+from okstra_ctl.project import files
+
+__all__ = ["configure", "run"]
+
+
+def run(args: Namespace) -> int:
+    planned = blueprint.draw_up(run_command.request_from(args))
+    if args.dry_run:
+        return _running.show_dry_run(planned, json=args.json)
+    prepared = render_bundle.prepare(planned)
+    bundle = render_bundle.described(prepared)
+    step = f"okstra codex-dispatch --run-manifest {shlex.quote(str(prepared.manifest))}"
+    prompt = files.resource("prompts/dispatching-lead.md").format(
+        task_type=prepared.task_type, task_key=bundle["taskKey"], step=step
+    )
+    if args.json:
+        print_json(bundle | {"nextCommand": step, "leadPrompt": prompt})
+    else:
+        say(prompt.rstrip())
+    return 0

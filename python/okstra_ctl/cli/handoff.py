@@ -1,0 +1,54 @@
+"""Hand accepted work off: probe for conflicts, fill the PR template, and push if you say so.
+
+It does what the task type release-handoff does, with no model and no report. It never forces
+a push, pushes to the base branch or skips a hook.
+
+Example:
+  okstra handoff refunds --push --pr
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from okstra_ctl.cli import _handoff_options, _subjects
+from okstra_ctl.cli._output import print_json
+from okstra_ctl.cli._summaries import print_fields
+from okstra_ctl.lifecycle import standing
+from okstra_ctl.lifecycle.stages import delivery, offer
+from okstra_ctl.lifecycle.stages.board import Board
+from okstra_ctl.project.documents import plain
+
+
+def configure(parser: ArgumentParser) -> None:
+    _subjects.add_task(parser)
+    parser.add_argument(
+        "--stages", metavar="N,N", help="a group of stages; default: the whole task"
+    )
+    for name, metavar, text in _handoff_options.FLAGS:
+        if metavar:
+            parser.add_argument(name, metavar=metavar, help=text)
+        else:
+            parser.add_argument(name, action="store_true", help=text)
+
+
+def run(args: Namespace) -> int:
+    task, options = _subjects.task(args), _handoff_options.options_from(args)
+    done = delivery.carry_out(task, offer.make(Board.of(task), options, as_run=False))
+    standing.follow(task)
+    if args.json:
+        print_json({"ok": not done.outcome.failed, **plain(done)})
+    else:
+        scope, probe = done.handoff_scope, done.merge_conflict_probe
+        print_fields(
+            {
+                "Outcome": done.outcome,
+                "Problem": done.problem,
+                "Branch": f"{scope.collector_branch} at {scope.commit[:12]}",
+                "Base": f"{probe.against} ({probe.kind})",
+                "Title": done.pull_request.title,
+                "Body": task.project.resolve(done.pull_request.body_path),
+                "Pull request": done.pull_request.url,
+                "Note": done.remedy,
+                "Next": done.next_command,
+            }
+        )
+    return 1 if done.outcome.failed else 0

@@ -1,0 +1,39 @@
+"""Move a project's files from .project-docs/okstra to .okstra, byte for byte.
+
+Without --apply it only shows what would happen.
+
+Example:
+  okstra migrate
+  okstra migrate --apply
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from okstra_ctl.cli import _subjects
+from okstra_ctl.cli._output import say
+from okstra_ctl.cli._summaries import counted, print_result, print_rows
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--apply", action="store_true", help="move the files")
+    _subjects.add_project(parser)
+
+
+def run(args: Namespace) -> int:
+    from okstra_ctl.project import migration
+
+    project = _subjects.any_project(args)
+    moves = migration.apply(project) if args.apply else migration.plan(project)
+    conflicts = sum(move.action is migration.Action.CONFLICT for move in moves)
+    if args.json:
+        print_result(ok=not conflicts, applied=args.apply, moves=moves)
+        return 1 if conflicts else 0
+    rows = ([move.action, move.target, move.reason or ""] for move in moves)
+    print_rows(["ACTION", "TO", "WHY"], rows, f"Nothing to migrate from {project.legacy_store}.")
+    if conflicts:
+        say(f"\n{counted(conflicts, 'conflict')}. Rename or remove one side of each, then --apply.")
+    elif moves and args.apply:
+        say(f"\nMigrated {counted(len(moves), 'file')}.")
+    elif moves:
+        say(f"\nNothing was changed. To migrate {counted(len(moves), 'file')}, add --apply.")
+    return 1 if conflicts else 0

@@ -1,0 +1,117 @@
+"""Review this branch against its merge base, with uncommitted and untracked files included.
+
+A clean result needs two analysers to have covered every changed file on every axis.
+
+Example:
+  okstra review --fail-on high --sarif review.sarif
+"""
+
+import os
+from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+from pathlib import Path
+
+from okstra_ctl.agent.answers import Severity
+from okstra_ctl.cli import _run_options, _run_result, _running
+from okstra_ctl.cli._output import note, one_line, print_json, say
+from okstra_ctl.lead import blueprint
+from okstra_ctl.lifecycle.gates.code_review import NothingToReview, ReviewOptions
+from okstra_ctl.lifecycle.request import Request
+from okstra_ctl.lifecycle.review import target
+from okstra_ctl.project import files, runs
+from okstra_ctl.project.documents import encode
+from okstra_ctl.project.refusal import Refusal, UsageError
+from okstra_ctl.report import sarif
+from okstra_ctl.report.marks import TaskType
+from okstra_ctl.report.record import Record
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("question", nargs="?", help="what to pay most attention to")
+    parser.add_argument(
+        "--base", "--base-ref", metavar="REF", help="default: the repository's default branch"
+    )
+    parser.add_argument("--committed", action="store_true", help="leave out uncommitted work")
+    parser.add_argument("--branch", metavar="REF", help="review this instead of the checkout")
+    parser.add_argument(
+        "--fail-on",
+        type=str.lower,
+        choices=list(map(str, Severity)),
+        help="exit 3 if a finding with full or partial consensus is this grave",
+    )
+    parser.add_argument("--sarif", type=Path, metavar="FILE", help="also write SARIF 2.1.0")
+    _run_options.add_resume(parser)
+    _run_options.add(parser, default_group=target.GROUP)
+
+
+def run(args: Namespace) -> int:
+    if args.sarif:
+        _require_writable(args.sarif)
+    if args.host and (args.sarif or args.fail_on):
+        raise UsageError("--sarif and --fail-on need a run that okstra leads", "Leave out --host.")
+    if args.resume is not None:
+        finished = _running.resume(args, _run_options.request_from(args), TaskType.CODE_REVIEW)
+    else:
+        try:
+            planned = blueprint.draw_up(_request(args))
+        except NothingToReview as nothing:
+            return _nothing(args, nothing)
+        if args.dry_run:
+            return _running.show_dry_run(planned, json=args.json)
+        finished = _running.start(planned)
+    if not runs.last_said(finished).finished:
+        return _running.conclude(finished, json=args.json)
+    record = Record.load(finished.record)
+    _write_sarif(args.sarif, record)
+    status = _run_result.show(finished, json=args.json)
+    if args.fail_on:
+        held = (proof for finding, proof in record.findings() if finding.held)
+        if met := [p.finding_id for p in held if p.severity.rank <= Severity(args.fail_on).rank]:
+            note(f"--fail-on {args.fail_on} is met by {', '.join(met[:20])}")
+            return 3
+    return status
+
+
+def _request(args: Namespace) -> Request:
+    request = _run_options.request_from(args)
+    branch = target.branch_name(request.project, args.branch)
+    asked = f"Review the change on {branch}. {args.question or ''}".strip()
+    return replace(
+        request,
+        task_type=TaskType.CODE_REVIEW,
+        group=args.task_group or target.GROUP,
+        task_id=args.task_id or target.task_id(branch),
+        question=args.question if args.brief else asked,
+        base_ref=args.base,
+        options=ReviewOptions(committed=args.committed, branch=args.branch),
+    )
+
+
+def _require_writable(path: Path) -> None:
+    """Before the review is paid for."""
+    if path.is_dir():
+        raise Refusal("--sarif names a folder", "Name the file to write.", path)
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise Refusal("not a folder that --sarif can write in", "Name another file.", folder)
+
+
+def _write_sarif(path: Path | None, record: Record | None) -> None:
+    if path:
+        files.replace(path.absolute(), encode(sarif.log_of(record)))
+
+
+def _nothing(args: Namespace, nothing: NothingToReview) -> int:
+    if not args.dry_run:
+        _write_sarif(args.sarif, None)
+    message = f"Nothing to review: {nothing.message}. No model was called."
+    if args.json:
+        note(message)
+        print_json(
+            _run_result.without_a_run("nothing-to-review") | {"notReviewed": nothing.not_reviewed}
+        )
+        return 0
+    say(message)
+    for file in nothing.not_reviewed:
+        say(f"  not reviewed ({file.reason}): {one_line(file.path)}")
+    return 0

@@ -1,0 +1,36 @@
+"""Print a task's worktrees as JSON. `worktreePath` is the task's own, or that of --stage.
+
+Example:
+  okstra worktree-lookup refunds --stage 1
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from okstra_ctl.cli import _arguments, _subjects
+from okstra_ctl.cli._summaries import print_result
+from okstra_ctl.lifecycle import worktrees
+from okstra_ctl.lifecycle.stages import ledger
+from okstra_ctl.lifecycle.stages.board import stage_lane
+from okstra_ctl.project import tasks
+from okstra_ctl.project.refusal import Refusal
+
+
+def configure(parser: ArgumentParser) -> None:
+    _subjects.add_task(parser)
+    parser.add_argument("--stage", type=_arguments.count, metavar="N", help="a stage's worktree")
+
+
+def run(args: Namespace) -> int:
+    task = _subjects.task(args)
+    entry = ledger.load(task).stages.get(args.stage)
+    if args.stage and entry is None:
+        hint = f"okstra status {task.group}:{task.id} says which stage is next."
+        raise Refusal(f"stage {args.stage} of {task.id} has not been started", hint)
+    found, lane = worktrees.of(task), stage_lane(args.stage) if args.stage else ""
+    print_result(
+        taskKey=str(tasks.key_of(task)),
+        worktreePath=next((each.path for each in found if each.lane == lane), None),
+        branch=entry and entry.branch,
+        worktrees=found,
+    )
+    return 0

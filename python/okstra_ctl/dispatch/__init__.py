@@ -1,0 +1,1 @@
+"""Worker processes, team state and liveness."""

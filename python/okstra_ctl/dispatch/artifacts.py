@@ -1,0 +1,23 @@
+"""Files that a run publishes. Team state keeps the digest of each for the audit."""
+
+from pathlib import Path
+
+from okstra_core import digest_bytes
+from okstra_ctl.dispatch import team_state
+from okstra_ctl.dispatch.team_state import Dispatch
+from okstra_ctl.project import files
+from okstra_ctl.project.layout import Run
+
+
+def publish(run: Run, *published: tuple[Path, bytes]) -> None:
+    with team_state.editing(run) as state:
+        for path, data in published:
+            files.replace(path, data)
+            state.artifacts[run.project.relative(path)] = digest_bytes(data)
+
+
+def keep_answer(run: Run, dispatch: Dispatch, text: str) -> None:
+    """Store a worker's words as they came, and note their digest on the dispatch."""
+    path, data = run.result(dispatch.dispatch_id), text.encode()
+    files.replace(path, data)
+    dispatch.result_path, dispatch.result_digest = run.project.relative(path), digest_bytes(data)

@@ -1,0 +1,196 @@
+"""The panel that starts workers. Whatever has finished is read from disk, never repeated."""
+
+import os
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from okstra_core import _native, invocation
+from okstra_ctl.adapters.providers import registry
+from okstra_ctl.adapters.providers.outcome import Cause, Failure
+from okstra_ctl.agent.extraction import NoAnswer
+from okstra_ctl.dispatch import artifacts, reservations, team_state
+from okstra_ctl.dispatch.attempt import Attempt, perform
+from okstra_ctl.dispatch.guard import Guard
+from okstra_ctl.dispatch.panel import Call, D, Reply, T, stored_answer, stored_reply
+from okstra_ctl.dispatch.progress import Progress
+from okstra_ctl.dispatch.team_state import Dispatch, Status, TeamState
+from okstra_ctl.project import clock, files
+from okstra_ctl.project.documents import encode
+from okstra_ctl.project.layout import Run
+from okstra_ctl.project.manifest import RunManifest, Runner
+
+ATTEMPTS = 2
+# More than a full roster, so that only the later batches of a large step wait their turn.
+_MOST_AT_ONCE = 64
+AT_ONCE_FOR_A_WORKER = 4
+
+ABANDONED = Failure(Cause.INTERRUPTED, "okstra ended while the call ran")
+
+StartPolicy = Callable[[Dispatch], bool]
+"""Whether this process is to start a pending command-line dispatch."""
+
+
+def start_all(dispatch: Dispatch) -> bool:
+    return True
+
+
+class Waiting(Exception):
+    """The run cannot go on until a host or another process has made an open dispatch."""
+
+
+class LivePanel:
+    def __init__(
+        self, run: Run, manifest: RunManifest, progress: Progress, may_start: StartPolicy
+    ) -> None:
+        self._run = run
+        self._manifest = manifest
+        self._progress = progress
+        self._may_start = may_start
+        self._stop = threading.Event()
+        self._turns = {
+            member.worker_id: threading.Semaphore(AT_ONCE_FOR_A_WORKER) for member in manifest.team
+        }
+
+    def ask(self, calls: Sequence[Call[T]], commit: str) -> list[Reply[T]]:
+        guard = Guard(self._run, self._manifest.checkout, commit)
+        with ThreadPoolExecutor(_MOST_AT_ONCE) as pool:
+            try:
+                started = [pool.submit(self._settle, c, guard, len(calls) == 1) for c in calls]
+                replies = [future.result() for future in started]
+            except BaseException:
+                self._stop.set()
+                raise
+        settled = [reply for reply in replies if reply]
+        if len(settled) < len(calls):
+            raise Waiting
+        return settled
+
+    def observe(self, name: str, shape: type[D], look: Callable[[], D]) -> D:
+        path = self._run.state(name)
+        with files.locked(self._run.lock("observation")):
+            if self._run.project.relative(path) not in self._state().artifacts:
+                self.publish(path, encode(look()))
+        return shape.load(path)
+
+    def say(self, text: str) -> None:
+        self._progress.say(text)
+
+    def publish(self, path: Path, data: bytes) -> None:
+        artifacts.publish(self._run, (path, data))
+
+    def _state(self) -> TeamState:
+        return TeamState.load(self._run.team_state)
+
+    def _settle(self, call: Call[T], guard: Guard, alone: bool) -> Reply[T] | None:
+        """Take a call as far as this process may. None while it is still open."""
+        path = reservations.call_lock(self._run, call.id)
+        with self._turns[call.member.worker_id]:
+            # Another pass of the lead holds the lock briefly, unless it is making the call.
+            while (lock := _native.lock(path, wait=False)) is None:
+                making = (
+                    row.status is Status.IN_PROGRESS for row in self._state().attempts(call.id)
+                )
+                if any(making) or self._stop.wait(0.02):
+                    return None
+            try:
+                return self._advance(call, guard, alone)
+            finally:
+                lock.release()
+
+    def _advance(self, call: Call[T], guard: Guard, alone: bool) -> Reply[T] | None:
+        while not self._stop.is_set():
+            state = self._state()
+            attempts = state.attempts(call.id)
+            if attempts and _is_over(attempts):
+                return stored_reply(self._run, call, attempts)
+            if attempts and attempts[-1].status.is_open:
+                dispatch = attempts.pop()
+            else:
+                dispatch = reservations.reserve(self._run, state, call)
+            fresh = dispatch not in state.worker_dispatches
+            if dispatch.status is Status.PENDING and (skipped := self._over_budget(state)):
+                dispatch.fail(skipped)
+            elif dispatch.status is Status.ANSWERED:
+                with guard.entered(alone=True):
+                    wrote = not call.may_write and guard.fault(dispatch.dispatch_id, alone=True)
+                self._judge(call, dispatch, attempts, wrote or None)
+            elif dispatch.status is Status.IN_PROGRESS and dispatch.runner is Runner.CLI:
+                # We hold the call's lock, so whoever started it is gone.
+                dispatch.fail(ABANDONED)
+            elif dispatch.status.is_open:
+                if dispatch.runner is Runner.NATIVE or not self._may_start(dispatch):
+                    if fresh:
+                        team_state.put(self._run, dispatch)
+                    return None
+                failure = self._perform(call, dispatch, guard, alone)
+                self._judge(call, dispatch, attempts, failure)
+                alone = alone or dispatch.status is Status.INTERRUPTED
+            team_state.put(self._run, dispatch)
+            self._progress.changed(dispatch)
+        return None
+
+    def _over_budget(self, state: TeamState) -> Failure | None:
+        limit = self._manifest.limits.max_cost_usd
+        usages = (row.usage for row in state.worker_dispatches if row.usage)
+        spent = sum(usage.cost_usd or 0 for usage in usages)
+        if limit is None or spent < limit:
+            return None
+        return Failure(
+            Cause.BUDGET, f"skipped: ${spent:.4f} was spent, and --max-cost is ${limit:g}"
+        )
+
+    def _perform(
+        self, call: Call[Any], dispatch: Dispatch, guard: Guard, alone: bool
+    ) -> Failure | None:
+        run = self._run
+        with guard.entered(alone=alone):
+            if alone and not call.may_write and guard.changes():
+                guard.restore(f"found-before-{dispatch.dispatch_id}")
+            metadata = run.project.resolve(dispatch.metadata_path or "")
+            attempt = Attempt(
+                provider=registry.find(dispatch.provider),
+                model=dispatch.model,
+                prompt=invocation.verified_prompt(run.project.root, metadata),
+                cwd=run.task.worktree(self._manifest.checkout.lane),
+                step=call.step,
+                worker_id=dispatch.worker_id,
+                may_write=call.may_write,
+                timeout=self._manifest.limits.timeout_seconds,
+                log_path=run.log(dispatch.dispatch_id),
+            )
+            dispatch.status, dispatch.prompt_delivery_verified = Status.IN_PROGRESS, True
+            dispatch.started_at, dispatch.pid = clock.now(), os.getpid()
+            team_state.put(run, dispatch)
+            self._progress.changed(dispatch)
+            outcome = perform(attempt, self._stop)
+            dispatch.ended_at, dispatch.usage = clock.now(), outcome.usage
+            artifacts.keep_answer(run, dispatch, outcome.text)
+            if call.may_write or (self._stop.is_set() and outcome.failure):
+                return outcome.failure
+            return guard.fault(dispatch.dispatch_id, alone=alone) or outcome.failure
+
+    def _judge(
+        self, call: Call[T], dispatch: Dispatch, earlier: list[Dispatch], failure: Failure | None
+    ) -> None:
+        if failure:
+            dispatch.fail(failure)
+            return
+        try:
+            answer = call.read(stored_answer(self._run, dispatch))
+        except NoAnswer as error:
+            dispatch.fail(error.failure)
+            return
+        dispatch.status = Status.COMPLETED
+        if missing := call.shortfall([*stored_reply(self._run, call, earlier).answers, answer]):
+            dispatch.fail(Failure(Cause.BAD_ANSWER, missing))
+            dispatch.status = Status.INCOMPLETE
+
+
+def _is_over(attempts: Sequence[Dispatch]) -> bool:
+    last = attempts[-1]
+    if last.status.is_open:
+        return False
+    return last.cause is None or last.cause.is_final or len(attempts) >= ATTEMPTS

@@ -1,0 +1,83 @@
+"""Turning the next attempt at a call into a published prompt and a pending dispatch."""
+
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+from okstra_core import digest_bytes, invocation
+from okstra_ctl.adapters.providers.outcome import Cause, Failure
+from okstra_ctl.adapters.providers.redaction import Redactor
+from okstra_ctl.agent import prompts
+from okstra_ctl.dispatch.panel import Call, stored_reply
+from okstra_ctl.dispatch.team_state import Dispatch, TeamState
+from okstra_ctl.project import files
+from okstra_ctl.project.layout import Run
+
+# Room for the duty text that is put before the instructions.
+_INSTRUCTION_LIMIT = files.TEXT_LIMIT - 64 * 1024
+
+
+def _stem(call_id: str) -> str:
+    """A call's id as it appears in file names. Ids that differ only in punctuation stay apart."""
+    stem = re.sub(r"[^a-z0-9]+", "-", call_id.lower())
+    return stem if stem == call_id else f"{stem}-{digest_bytes(call_id.encode())[-8:]}"
+
+
+def call_lock(run: Run, call_id: str) -> Path:
+    """Held by the process that is making the call."""
+    return run.lock(f"call-{_stem(call_id)}")
+
+
+def _instructions(run: Run, call: Call[Any], attempts: list[Dispatch]) -> str:
+    if not attempts:
+        return call.instructions()
+    fault = attempts[-1].reason or ""
+    if call.follow_up and (answers := stored_reply(run, call, attempts).answers):
+        return prompts.second_attempt(call.follow_up(answers), fault, whole=False)
+    return prompts.second_attempt(call.instructions(), fault, whole=True)
+
+
+def reserve(run: Run, state: TeamState, call: Call[Any]) -> Dispatch:
+    attempts = state.attempts(call.id)
+    number = len(attempts) + 1
+    name = _stem(call.id) if number == 1 else f"{_stem(call.id)}-retry"
+    starts = [row for row in state.worker_dispatches if row.call_id == call.id]
+    earlier = [row for row in starts if row.attempt == number]
+    dispatch = Dispatch(
+        dispatch_id=f"{name}-start-{len(earlier) + 1}" if earlier else name,
+        call_id=call.id,
+        attempt=number,
+        invocation_id=f"{name}-{run.suffix}",
+        step=call.step,
+        worker_id=call.member.worker_id,
+        provider=call.member.provider,
+        model=call.member.model,
+        runner=call.member.runner,
+    )
+    if earlier:
+        # Send the prompt that was published, even if a later okstra would word it otherwise.
+        dispatch.metadata_path = earlier[0].metadata_path
+        dispatch.prompt_digest = earlier[0].prompt_digest
+        return dispatch
+    text = Redactor(os.environ)(_instructions(run, call, attempts))
+    if len(text.encode()) > _INSTRUCTION_LIMIT:
+        reason = f"the prompt is past the limit of {files.TEXT_LIMIT // files.MIB} MiB"
+        dispatch.fail(Failure(Cause.PROMPT_TOO_LARGE, reason))
+        return dispatch
+    published = invocation.materialize(
+        run.project.root,
+        invocation_id=dispatch.invocation_id,
+        audience=call.duty,
+        instructions=text,
+        source_paths=[run.task_input],
+        run_manifest=run.manifest,
+        assignment_ref=call.member.worker_id,
+        worker_id=call.member.worker_id,
+        dispatch_kind=call.step,
+        prompt_path=run.prompt(name),
+        result_path=run.result(name),
+    )
+    dispatch.metadata_path = run.project.relative(Path(published["metadataPath"]))
+    dispatch.prompt_digest = published["digests"]["promptDigest"]
+    return dispatch

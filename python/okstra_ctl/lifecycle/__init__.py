@@ -1,0 +1,1 @@
+"""Task types: their profiles, their gates, and the way from one to the next."""

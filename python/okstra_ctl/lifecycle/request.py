@@ -1,0 +1,40 @@
+"""What a user asks of a new run. None means the default."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from okstra_ctl.project.config import Language
+from okstra_ctl.project.layout import Project
+
+
+@dataclass(frozen=True, kw_only=True)
+class TeamRequest:
+    workers: list[str] | None = None
+    models: dict[str, str] = field(default_factory=dict)
+    lead: str | None = None
+    writer: str | None = None
+    critic: str | None = None
+    executor: str | None = None
+    host: str | None = None
+    """The host that leads the run, if any."""
+    native_provider: str | None = None
+    """The provider whose calls that host makes itself."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    project: Project
+    task_type: str = "error-analysis"
+    group: str = "general"
+    task_id: str | None = None
+    question: str | None = None
+    brief: Path | None = None
+    base_ref: str | None = None
+    team: TeamRequest = field(default_factory=TeamRequest)
+    timeout: float = 1800.0
+    max_rounds: int | None = None
+    max_cost: float | None = None
+    language: Language | None = None
+    responses: list[Path] = field(default_factory=list)
+    options: object = None
+    """The dataclass of options that the task type's gate understands."""

@@ -1,0 +1,1 @@
+"""Reviewing a change: what there is to review, and proof of what was examined."""

@@ -1,0 +1,96 @@
+"""Every changed file is either listed for review or listed with the reason why not."""
+
+import os
+import re
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from unicodedata import normalize
+
+from okstra_ctl.adapters.providers.redaction import Redactor
+from okstra_ctl.project.documents import Shape
+from okstra_ctl.project.layout import STORE
+from okstra_ctl.report.blocks.code_review import Exclusion, NotReviewed
+from okstra_ctl.worktree.diffs import ChangeKind, FileChange
+
+# About 30,000 tokens of diff a call: small enough to be read, and far below any provider's limit.
+_BATCH_CHARACTERS = 120_000
+_BATCH_FILES = 30
+_PATCH_CHARACTERS = 60_000
+_HUNKS_NAMED = 100
+
+
+class Target(Shape, kw_only=True):
+    path: str
+    change: ChangeKind
+    old_path: str | None = None
+    patch: str | None = None
+    changed_lines: list[str] = []
+    """Where to read, for a file whose patch is too large for a prompt."""
+
+
+class Census(Shape, kw_only=True):
+    includes_uncommitted: bool
+    batches: list[list[Target]]
+    not_reviewed: list[NotReviewed]
+
+
+def take(
+    changes: Sequence[FileChange],
+    nested: Sequence[str],
+    excluded: Sequence[str],
+    *,
+    uncommitted: bool,
+) -> Census:
+    skipped = [NotReviewed(path=path, reason=Exclusion.NESTED_REPOSITORY) for path in nested]
+    mask = Redactor(os.environ)
+    batches: list[list[Target]] = []
+    size = 0
+    for change in changes:
+        if reason := _exclusion(change, excluded):
+            skipped.append(NotReviewed(path=change.path, reason=reason))
+            continue
+        target = Target(path=change.path, change=change.kind, old_path=change.old_path)
+        if change.patch and len(change.patch) <= _PATCH_CHARACTERS:
+            target.patch = mask(change.patch)
+        else:
+            target.changed_lines = _changed_lines(change.patch or "")
+        # A file that the worker must read for itself is as much work as the largest patch.
+        weight = len(target.patch) if target.patch else _PATCH_CHARACTERS
+        if not batches or len(batches[-1]) == _BATCH_FILES or size + weight > _BATCH_CHARACTERS:
+            batches.append([])
+            size = 0
+        batches[-1].append(target)
+        size += weight
+    return Census(includes_uncommitted=uncommitted, batches=batches, not_reviewed=skipped)
+
+
+def _exclusion(change: FileChange, patterns: Sequence[str]) -> Exclusion | None:
+    parts = normalize("NFC", change.path).split("/")
+    if STORE in parts[:-1]:
+        return Exclusion.OKSTRA_STORE
+    if change.is_submodule:
+        return Exclusion.SUBMODULE
+    if any(_matches(parts, normalize("NFC", pattern)) for pattern in patterns):
+        return Exclusion.CONFIGURED
+    return Exclusion.BINARY if change.is_binary else None
+
+
+def _matches(parts: list[str], pattern: str) -> bool:
+    """A pattern names a file or a folder: at any depth, unless it holds a slash before its end."""
+    floating = pattern.startswith("**/") or "/" not in pattern.rstrip("/")
+    wanted = pattern.removeprefix("**/").strip("/")
+    starts = range(len(parts) if floating else 1)
+    spans = (
+        "/".join(parts[start:end]) for start in starts for end in range(start + 1, len(parts) + 1)
+    )
+    return any(fnmatchcase(span, wanted) for span in spans)
+
+
+def _changed_lines(patch: str) -> list[str]:
+    hunks = re.findall(r"^@@ -\S+ \+(\d+)(?:,(\d+))? @@", patch, re.MULTILINE)
+    spans = [
+        (int(start), int(start) + int(count or 1) - 1) for start, count in hunks if count != "0"
+    ]
+    if len(spans) > _HUNKS_NAMED:
+        spans = [(spans[0][0], spans[-1][1])]
+    return [f"{first}-{last}" for first, last in spans]

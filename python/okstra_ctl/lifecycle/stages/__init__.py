@@ -1,0 +1,1 @@
+"""Carrying out an approved plan: its stages, their branches, and their way to a remote."""

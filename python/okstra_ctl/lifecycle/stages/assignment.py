@@ -1,0 +1,153 @@
+"""Choosing the stage that an implementation run builds, and the commit that it builds on."""
+
+from okstra_ctl.lifecycle import design_prep
+from okstra_ctl.lifecycle.gate import Admission
+from okstra_ctl.lifecycle.stages import carry, collecting
+from okstra_ctl.lifecycle.stages.board import Board, stage_branch, stage_lane
+from okstra_ctl.lifecycle.stages.options import ImplementationOptions
+from okstra_ctl.project.documents import Shape, plain
+from okstra_ctl.project.manifest import Checkout
+from okstra_ctl.project.refusal import Refusal, first_few
+from okstra_ctl.report.blocks.implementation_planning import Stage
+from okstra_ctl.worktree import branches, git, history
+
+
+class Assignment(Shape, kw_only=True):
+    """What admission settled for one run."""
+
+    stage: Stage
+    stage_count: int
+    plan: str
+    plan_digest: str
+    base_commit: str
+    built_on: dict[int, str]
+    must_collect: bool
+    """The stages under it have yet to be merged, so `base_commit` is only one of them."""
+    task_base_commit: str
+    task_base_branch: str | None
+    blockers: list[str]
+    setup_command: str | None
+
+
+def admit(board: Board, options: ImplementationOptions, base_ref: str | None) -> Admission:
+    number = _choose(board) if options.stage is None else options.stage
+    stage, needs, root = board.stage(number), board.needs(number), board.root
+    blockers = _left_to_fix(board, number)
+    board.require_done(needs, f"stage {number}")
+    decisions = design_prep.for_stage(board.plan, number)
+    branches.require_identity(root)
+    branch, worktree = stage_branch(board.task, number), board.task.worktree(stage_lane(number))
+    entry = board.ledger.stages.get(number)
+    if entry is None:
+        branches.require_unused(root, branch)
+    branches.require_free(root, branch, worktree)
+    tip = branches.tip(root, branch)
+    if tip is None and entry:
+        tip = git.find_commit(root, entry.head_commit)
+
+    continues = bool(needs or tip)
+    task_base, base_branch = _task_base(board, None if continues else base_ref)
+    base, must_collect = _base(board, number, tip, task_base)
+    warnings = _about_the_base(board, base_ref, task_base)
+    if branches.is_usable(worktree) and not board.is_running(number):
+        branches.require_settled(worktree, branch)
+        if changed := git.uncommitted(worktree):
+            named = first_few(changed)
+            warnings.append(f"The stage's worktree has uncommitted changes, which join it: {named}")
+
+    assignment = Assignment(
+        stage=stage,
+        stage_count=len(board.order),
+        plan=board.plan_path,
+        plan_digest=board.plan.digest,
+        base_commit=base,
+        built_on=board.heads(needs),
+        must_collect=must_collect,
+        task_base_commit=task_base,
+        task_base_branch=base_branch,
+        blockers=blockers,
+        setup_command=board.ledger.setup(options.setup_command),
+    )
+    checkout = Checkout(
+        commit=tip or base,
+        base_ref=base_branch or task_base[:12],
+        base_commit=base,
+        lane=stage_lane(number),
+        branch=branch,
+    )
+    context = {
+        "approach": board.plan.block.approach,
+        "stage": plain(stage),
+        "designDecisions": plain(decisions),
+        "finishedStages": [plain(held) for n in needs if (held := carry.load(board.task, n))],
+        "setupCommand": assignment.setup_command,
+        "previousBlockers": blockers,
+    }
+    # A file of a format that we do not know is refused here, before it could be replaced.
+    carry.load(board.task, number)
+    shown = {name: value for name, value in context.items() if value}
+    return Admission(checkout, shown, plain(assignment), warnings, extra_calls=1)
+
+
+def _choose(board: Board) -> int:
+    if ready := board.ready():
+        return ready[0]
+    step = board.next_step()
+    raise Refusal("no stage is ready to build", f"{step.why} Run: {step.command}")
+
+
+def _left_to_fix(board: Board, number: int) -> list[str]:
+    """A finished stage is built again only if something has put it in doubt."""
+    if (entry := board.ledger.stages.get(number)) is None:
+        return []
+    if not board.is_done(number):
+        return entry.blockers
+    if entry.landed_in:
+        hint = "Plan any further change as a new stage."
+        raise Refusal(f"stage {number} is already merged into {entry.landed_in}", hint)
+    if (verified := board.ledger.last_verification(number)) and not verified.accepted:
+        return verified.blockers
+    if board.has_moved(number) or not git.find_commit(board.root, entry.head_commit):
+        return []
+    raise Refusal(f"stage {number} is already done", f"Run: {board.next_step().command}")
+
+
+def _task_base(board: Board, base_ref: str | None) -> tuple[str, str | None]:
+    """Where a stage with no dependency starts, and the branch that the work is meant for."""
+    if not base_ref and board.ledger.base_commit:
+        return board.ledger.base_commit, board.ledger.base_branch
+    header = board.plan.record.header
+    commit = git.require_commit(board.root, base_ref or header.commit)
+    asked = ("rev-parse", "--verify", "--symbolic-full-name", "--end-of-options")
+    named = git.attempt(board.root, *asked, base_ref or header.base_ref)
+    ref = named.stdout.decode(errors="replace").strip()
+    if ref.startswith("refs/heads/"):
+        return commit, ref.removeprefix("refs/heads/")
+    return commit, ref.split("/", 3)[3] if ref.startswith("refs/remotes/") else None
+
+
+def _about_the_base(board: Board, asked: str | None, base: str) -> list[str]:
+    if asked and git.require_commit(board.root, asked) != base:
+        return ["--base-ref is not used: this stage continues earlier work."]
+    follows_head = board.plan.record.header.base_ref == "HEAD" and not (
+        asked or board.ledger.stages
+    )
+    if follows_head and git.find_commit(board.root, "HEAD") != base:
+        return [f"The work starts at {base[:12]}, where it was planned; --base-ref HEAD moves it."]
+    return []
+
+
+def _base(board: Board, number: int, tip: str | None, task_base: str) -> tuple[str, bool]:
+    """What the stage's change is measured from, and whether that has yet to be merged."""
+    if not (needs := board.needs(number)):
+        began_at = board.ledger.stages[number].base_commit if tip else task_base
+        return board.fork_point(tip, began_at) if tip else task_base, False
+    under = board.grouped(needs)
+    bases = history.independent(board.root, collecting.own_tips(board, under).values())
+    if several := len(bases) > 1:
+        bases = collecting.require_mergeable(board, under)
+    copy = history.landing(board.root, bases[0], tip) if tip and len(bases) == 1 else None
+    if tip and copy and copy != bases[0]:
+        # The user has rebased the branch, which holds the stages under it as copies.
+        return copy if copy != tip else board.fork_point(tip, bases[0]), False
+    return bases[0], several

@@ -1,0 +1,105 @@
+"""Merging stages into one branch. The user's hooks run, and a conflict is left for the user."""
+
+from pathlib import Path
+
+from okstra_ctl.lifecycle.stages import ledger
+from okstra_ctl.lifecycle.stages.board import Board, Scope, listed, own_command
+from okstra_ctl.lifecycle.stages.ledger import Collector
+from okstra_ctl.project import files
+from okstra_ctl.project.refusal import Refusal
+from okstra_ctl.worktree import branches, checkouts, git, history
+
+
+def _lane(scope: Scope) -> str:
+    return f"merge-{scope.name}"
+
+
+def own_tips(board: Board, scope: Scope) -> dict[int, str]:
+    """The stages that no other stage of the scope already holds."""
+    heads = board.heads(scope.numbers)
+    # A stage that was rebased holds the stages under it as copies, which git cannot tell.
+    held = {pair for n in scope.numbers for pair in board.ledger.stages[n].built_on.items()}
+    tips = history.independent(board.root, (h for n, h in heads.items() if (n, h) not in held))
+    return {number: head for number, head in heads.items() if head in tips}
+
+
+def _pending(board: Board, scope: Scope, tip: str | None) -> dict[int, str]:
+    """The stages that the branch at `tip` lacks."""
+    wanted = own_tips(board, scope)
+    if tip is None:
+        return wanted
+    made = ledger.load(board.task).collector(scope.branch)
+    if made is None:
+        branches.require_unused(board.root, scope.branch)
+    # The user may have rebased or squashed the branch, which then holds the stages as copies.
+    rewound = made and tip != made.commit and history.is_ancestor(board.root, tip, made.commit)
+    copies = made.heads if made and not rewound else {}
+    return {
+        number: head
+        for number, head in wanted.items()
+        if copies.get(number) != head and not history.is_ancestor(board.root, head, tip)
+    }
+
+
+def parents(board: Board, scope: Scope) -> list[str]:
+    """What the scope's branch has to merge. One commit means that it needs no new one."""
+    tip = branches.tip(board.root, scope.branch)
+    commits = [*([tip] if tip else []), *_pending(board, scope, tip).values()]
+    return history.independent(board.root, commits)
+
+
+def require_mergeable(board: Board, scope: Scope) -> list[str]:
+    """The scope's parents, or a refusal if merging them would need the user."""
+    commits = parents(board, scope)
+    if len(commits) > 1 and (paths := history.conflicts(board.root, commits)):
+        problem = f"{listed(scope.numbers)} have a merge conflict in {', '.join(paths[:5])}"
+        hint = f"Resolve it with: {own_command('integrate-stages', scope.task)}{scope.flag}"
+        raise Refusal(problem, hint)
+    _require_quiet(scope)
+    return commits
+
+
+def _require_quiet(scope: Scope) -> Path:
+    path = scope.task.worktree(_lane(scope))
+    if branches.is_usable(path):
+        branches.require_settled(path, scope.branch)
+        if changed := git.uncommitted(path):
+            problem = f"uncommitted changes to {scope.branch}: {', '.join(changed[:5])}"
+            raise Refusal(problem, "Commit or discard them there, and try again.", path)
+    return path
+
+
+def collect(board: Board, scope: Scope, also: str | None = None) -> str:
+    """Bring the scope's branch up to date, with the ref `also`, and answer its commit.
+
+    The branch has a worktree only while it is merged, so that the user can switch to it.
+    """
+    task, root = board.task, board.root
+    with files.locked(task.lock(_lane(scope))):
+        path = _require_quiet(scope)
+        tip = branches.tip(root, scope.branch)
+        merges = {
+            head: f"Merge stage {number}: {' '.join(board.stage(number).title.split())}"
+            for number, head in _pending(board, scope, tip).items()
+        }
+        if also:
+            merges[git.require_commit(root, also)] = f"Merge {also} into {scope.branch}"
+        if tip is None:
+            tip = next(iter(merges))
+            _record(scope, Collector(branch=scope.branch, commit=tip))
+            git.output(root, "branch", "--no-track", scope.branch, tip)
+        for commit, message in merges.items():
+            if not history.is_ancestor(root, commit, tip):
+                branches.open_at(task.project, path, scope.branch, tip)
+                branches.merge(root, path, commit, message)
+                tip = git.require_commit(path, "HEAD")
+        if checkouts.is_live(path) and not git.uncommitted(path):
+            checkouts.remove(task.project, path)
+        heads = board.heads(scope.numbers)
+        _record(scope, Collector(branch=scope.branch, commit=tip, heads=heads))
+        return tip
+
+
+def _record(scope: Scope, made: Collector) -> None:
+    with ledger.editing(scope.task) as kept:
+        kept.collectors = [*(c for c in kept.collectors if c.branch != made.branch), made]

@@ -1,0 +1,1 @@
+"""Paths, configuration, tasks and runs on disk."""

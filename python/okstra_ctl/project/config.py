@@ -1,0 +1,38 @@
+"""Settings. A project's value wins over the global one, and a flag wins over both."""
+
+from pathlib import Path
+from typing import Literal
+
+from msgspec.structs import replace
+
+from okstra_ctl.project import layout
+from okstra_ctl.project.documents import Document
+
+Language = Literal["en", "ko"]
+
+
+class Settings(Document, kw_only=True):
+    """`config.json`, in okstra's home or in a project's store. Null means not set here."""
+
+    SCHEMA = "config"
+    workers: list[str] | None = None
+    models: dict[str, str] = {}
+    report_language: Language | None = None
+    pr_template_path: str | None = None
+    review_exclude: list[str] | None = None
+
+    def __post_init__(self) -> None:
+        # A model under a capitalised provider would otherwise be ignored without a word.
+        self.models = {name.strip().lower(): model for name, model in self.models.items()}
+
+
+def stored(path: Path) -> Settings:
+    return Settings.load(path) if path.exists() else Settings()
+
+
+def effective(project: layout.Project) -> Settings:
+    wide, own = stored(layout.global_config()), stored(project.config)
+    chosen = {
+        name: value for name in own.__struct_fields__ if (value := getattr(own, name)) is not None
+    }
+    return replace(wide, **chosen | {"models": wide.models | own.models})

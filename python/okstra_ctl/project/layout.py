@@ -1,0 +1,339 @@
+"""Where everything lives. No other module spells a path under `.okstra`."""
+
+import os
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha256
+from pathlib import Path
+
+from okstra_ctl.project.refusal import Refusal
+
+STORE = ".okstra"
+
+
+def home() -> Path:
+    return Path(os.environ.get("OKSTRA_HOME") or f"~/{STORE}").expanduser().resolve()
+
+
+def providers_dir() -> Path:
+    return home() / "adapters" / "providers"
+
+
+def worktrees_root() -> Path:
+    return home() / "worktrees"
+
+
+def global_config() -> Path:
+    return home() / "config.json"
+
+
+def run_index() -> Path:
+    return home() / "runs.jsonl"
+
+
+def install_manifest() -> Path:
+    return home() / "install-manifest.json"
+
+
+def memory_book() -> Path:
+    return home() / "memory-book"
+
+
+def pr_templates_dir() -> Path:
+    return home() / "template" / "pr"
+
+
+def managers_dir() -> Path:
+    return home() / "managers"
+
+
+def lock_for(document: Path) -> Path:
+    """The lock that guards a read-change-write of `document`."""
+    return document.with_name(f"{document.name}.lock")
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path
+
+    @cached_property
+    def store(self) -> Path:
+        return self.root / STORE
+
+    @property
+    def registration(self) -> Path:
+        return self.store / "project.json"
+
+    @property
+    def config(self) -> Path:
+        return self.store / "config.json"
+
+    @property
+    def latest_task(self) -> Path:
+        return self.store / "discovery" / "latest-task.json"
+
+    @cached_property
+    def tasks_dir(self) -> Path:
+        return self.store / "tasks"
+
+    @property
+    def legacy_store(self) -> Path:
+        return self.root / ".project-docs" / "okstra"
+
+    @property
+    def set_aside_dir(self) -> Path:
+        """Migrated files that could not keep their place."""
+        return self.store / "legacy"
+
+    @property
+    def git_lock(self) -> Path:
+        return self.store / "git.lock"
+
+    @property
+    def worktrees_dir(self) -> Path:
+        # The hash keeps apart two projects whose folders have one name.
+        digest = sha256(os.fsencode(self.root)).hexdigest()[:8]
+        return worktrees_root() / f"{self.root.name[:40]}-{digest}"
+
+    def task(self, group: str, task_id: str) -> "Task":
+        return Task(self, group, task_id)
+
+    def tasks(self) -> list["Task"]:
+        found = self.tasks_dir.glob("*/*/task-manifest.json")
+        return [self.task(*names) for names in sorted(path.parts[-3:-1] for path in found)]
+
+    def relative(self, path: Path) -> str:
+        return path.relative_to(self.root).as_posix()
+
+    def resolve(self, stored: str) -> Path:
+        """The file that a stored, project-relative path names."""
+        path = Path(os.path.normpath(self.root / stored))
+        if not path.is_relative_to(self.store):
+            raise Refusal(f"the stored path {stored!r} leaves {STORE}", "Restore the edited file.")
+        return path
+
+
+@dataclass(frozen=True)
+class Task:
+    project: Project
+    group: str
+    id: str
+
+    @cached_property
+    def root(self) -> Path:
+        return self.project.tasks_dir / self.group / self.id
+
+    @property
+    def manifest(self) -> Path:
+        return self.root / "task-manifest.json"
+
+    @property
+    def timeline(self) -> Path:
+        return self.root / "history" / "timeline.json"
+
+    @property
+    def instruction_set(self) -> Path:
+        return self.root / "instruction-set"
+
+    @property
+    def brief(self) -> Path:
+        return self.instruction_set / "task-brief.md"
+
+    @property
+    def recap_log(self) -> Path:
+        return self.root / "recap" / "recap-log.jsonl"
+
+    @property
+    def notes_dir(self) -> Path:
+        return self.root / "notes"
+
+    @property
+    def stage_ledger(self) -> Path:
+        return self.root / "runs" / "implementation" / "stage-ledger.json"
+
+    def carry(self, stage: int) -> Path:
+        return self.root / "runs" / "implementation" / "carry" / f"stage-{stage}.json"
+
+    def pull_request_body(self, scope: str) -> Path:
+        return self.root / "handoff" / f"pr-body-{scope}.md"
+
+    @property
+    def compose_override(self) -> Path:
+        return self.root / "container" / "compose.override.yaml"
+
+    @property
+    def flags(self) -> str:
+        """How a command line names this task."""
+        return f"--task-group {self.group} --task-id {self.id}"
+
+    def worktree(self, lane: str = "") -> Path:
+        """The task's checkout. A lane, such as a stage, has its own beside it."""
+        return self.project.worktrees_dir / self.group / (f"{self.id}+{lane}" if lane else self.id)
+
+    def lanes(self) -> list[str]:
+        """The lanes that have a worktree."""
+        folder = self.worktree().parent
+        names = (path.name.partition("+") for path in sorted(folder.glob("*/")))
+        return [lane for task_id, _, lane in names if task_id == self.id]
+
+    def lock(self, lane: str = "") -> Path:
+        return self.root / "locks" / f"{lane or 'task'}.lock"
+
+    def runs(self, task_type: str = "*") -> list["Run"]:
+        """The task's runs, by type and then number."""
+        found = (self.root / "runs").glob(f"{task_type}/manifests/run-manifest-*.json")
+        runs = (Run.owning(path) for path in found)
+        return sorted((run for run in runs if run), key=lambda run: (run.task_type, run.seq))
+
+
+@dataclass(frozen=True)
+class Run:
+    task: Task
+    task_type: str
+    seq: int
+
+    @classmethod
+    def owning(cls, path: Path) -> "Run | None":
+        """The run that an absolute path belongs to, by its folder and suffix."""
+        pattern = rf"(.*)/\{STORE}/tasks/([^/]+)/([^/]+)/runs/([^/]+)/[^/]+/[^/]*-\4-(\d+)\.[^/]+"
+        if not (found := re.fullmatch(pattern, path.as_posix(), re.DOTALL)):
+            return None
+        root, group, task_id, task_type, seq = found.groups()
+        return cls(Project(Path(root or "/")).task(group, task_id), task_type, int(seq))
+
+    @property
+    def project(self) -> Project:
+        return self.task.project
+
+    @cached_property
+    def root(self) -> Path:
+        return self.task.root / "runs" / self.task_type
+
+    @property
+    def suffix(self) -> str:
+        return f"{self.task_type}-{self.seq:03}"
+
+    def _file(self, folder: str, name: str, extension: str) -> Path:
+        return self.root / folder / f"{name}-{self.suffix}{extension}"
+
+    @property
+    def manifest(self) -> Path:
+        return self._file("manifests", "run-manifest", ".json")
+
+    @property
+    def status(self) -> Path:
+        return self._file("status", "run-status", ".json")
+
+    @property
+    def task_input(self) -> Path:
+        return self.task.instruction_set / f"task-input-{self.suffix}.json"
+
+    @property
+    def duties(self) -> Path:
+        return self._file("state", "duties", "")
+
+    @property
+    def reservations(self) -> Path:
+        return self._file("state", "invocations", "")
+
+    @property
+    def team_state(self) -> Path:
+        return self.state("team-state")
+
+    @property
+    def convergence_state(self) -> Path:
+        return self.state("convergence")
+
+    @property
+    def error_log(self) -> Path:
+        return self._file("logs", "errors", ".jsonl")
+
+    @property
+    def prompts_dir(self) -> Path:
+        return self.root / "prompts"
+
+    @property
+    def results_dir(self) -> Path:
+        return self.root / "worker-results"
+
+    @property
+    def record(self) -> Path:
+        return self.report(".data.json")
+
+    @property
+    def translation(self) -> Path:
+        return self.report(".i18n.json")
+
+    @property
+    def activity(self) -> Path:
+        return self.state("agent-activity", ".jsonl")
+
+    @property
+    def rendering(self) -> Path:
+        return self.state("rendering")
+
+    @property
+    def approval(self) -> Path:
+        return self._file("approvals", "approval", ".json")
+
+    def design_input(self, item: str, revision: int) -> Path:
+        return self._file("design-prep-inputs", item, f".{revision:03}.json")
+
+    def report(self, extension: str) -> Path:
+        return self._file("reports", "final-report", extension)
+
+    def response(self, number: int) -> Path:
+        return self._file("user-responses", "user-response", f".{number:03}.json")
+
+    def responses(self) -> dict[int, Path]:
+        """The reader's stored answers by number, oldest first."""
+        pattern = self._file("user-responses", "user-response", ".*.json")
+        numbered = ((path.suffixes[-2][1:], path) for path in pattern.parent.glob(pattern.name))
+        return dict(sorted((int(number), path) for number, path in numbered if number.isdecimal()))
+
+    def state(self, name: str, extension: str = ".json") -> Path:
+        return self._file("state", name, extension)
+
+    def prompt(self, invocation: str) -> Path:
+        return self._file("prompts", invocation, ".md")
+
+    def log(self, invocation: str) -> Path:
+        return self._file("prompts", invocation, ".log")
+
+    def result(self, invocation: str) -> Path:
+        return self._file("worker-results", invocation, ".md")
+
+    def draft(self, dispatch_id: str) -> Path:
+        """Where a host saves an answer before it links it."""
+        return self._file("state", f".tmp-answer-{dispatch_id}", ".md")
+
+    def lock(self, name: str) -> Path:
+        return self._file("status", name, ".lock")
+
+
+@dataclass(frozen=True)
+class ManagerHome:
+    id: str
+
+    @cached_property
+    def root(self) -> Path:
+        return managers_dir() / self.id
+
+    @property
+    def document(self) -> Path:
+        return self.root / "manager.json"
+
+    @property
+    def events(self) -> Path:
+        return self.root / "events.jsonl"
+
+    def plan(self, group: str, task_id: str) -> Path:
+        return self.root / "tasks" / group / task_id / "task.json"
+
+    def plans(self) -> list[tuple[str, str]]:
+        found = (self.root / "tasks").glob("*/*/task.json")
+        return sorted((path.parts[-3], path.parts[-2]) for path in found)
+
+    def launch_context(self, group: str, task_id: str, child: tuple[str, str, str]) -> Path:
+        return self.plan(group, task_id).parent.joinpath("launches", *child, "context.md")

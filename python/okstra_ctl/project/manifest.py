@@ -1,0 +1,122 @@
+"""What a run was asked to do. Both documents are written once, before any call."""
+
+from enum import StrEnum
+from typing import Any
+
+from okstra_ctl.project.config import Language
+from okstra_ctl.project.documents import Document, Shape
+
+
+class Runner(StrEnum):
+    CLI = "cli-wrapper"
+    NATIVE = "native-session"
+
+
+class Seat(StrEnum):
+    """What a member of the team is there for."""
+
+    ANALYSER = "analyser"
+    LEAD = "lead"
+    WRITER = "report-writer"
+    CRITIC = "critic"
+    EXECUTOR = "executor"
+
+
+class Member(Shape, kw_only=True):
+    worker_id: str
+    role: Seat
+    provider: str
+    model: str
+    vendor: str
+    runner: Runner = Runner.CLI
+    scripted: bool = False
+    chosen: bool = True
+    """False for a default, which another analyser may stand in for if its provider fails."""
+
+
+class Assignment(Shape, kw_only=True):
+    provider: str
+    model: str
+    model_execution_value: str
+    runner: Runner
+    host_runtime: str | None
+    host_model_value: str | None
+
+
+class AgentContract(Shape, kw_only=True):
+    duty_root: str
+    catalog_digest: str
+    invocation_reservation_root: str
+
+
+class AuthorizedPaths(Shape, kw_only=True):
+    instruction_roots: list[str]
+    prompt_roots: list[str]
+    result_roots: list[str]
+
+
+class Checkout(Shape, kw_only=True):
+    """The code that a run's workers see."""
+
+    commit: str
+    base_ref: str
+    base_commit: str | None = None
+    """What `commit` is compared with. A citation of a deleted file is looked up here."""
+    lane: str = ""
+    """Runs of one task in different lanes have their own worktrees and may overlap."""
+    branch: str | None = None
+    """None for a detached worktree, which holds no work and may be moved or remade."""
+
+
+class Limits(Shape, kw_only=True):
+    timeout_seconds: float
+    max_rounds: int | None = None
+    max_cost_usd: float | None = None
+
+
+class RunManifest(Document, kw_only=True):
+    """The team, the code and the limits of one run."""
+
+    SCHEMA = "run-manifest"
+    task_key: str
+    task_type: str
+    run_seq: int
+    created_at: str
+    okstra_version: str
+    report_language: Language
+    host_runtime: str | None = None
+    checkout: Checkout
+    limits: Limits
+    adversarial: bool | None = None
+    """None leaves it to the reducer's default for the task type."""
+    team: list[Member]
+    warnings: list[str] = []
+    agent_contract: AgentContract
+    invocation_assignments: dict[str, Assignment]
+    authorized_paths: AuthorizedPaths
+
+    def seated(self, role: Seat) -> list[Member]:
+        return [member for member in self.team if member.role is role]
+
+
+class Guidance(Shape, kw_only=True):
+    """The task type's profile as it was when the run began."""
+
+    duty: str
+    analysis: str
+    report: str
+
+
+class TaskInput(Document, kw_only=True):
+    """Everything that the workers of one run are told about the task."""
+
+    SCHEMA = "task-input"
+    title: str
+    brief: str
+    question: str | None = None
+    """What this run asks beyond the task's standing brief."""
+    guidance: Guidance
+    context: dict[str, Any] = {}
+    """Shown to every worker: earlier phases, the reader's answers, the task type's options."""
+    gate: dict[str, Any] = {}
+    """What the task type's gate settled on admission. Workers do not see it."""

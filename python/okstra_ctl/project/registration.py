@@ -1,0 +1,78 @@
+"""Finding the enclosing project, and registering it."""
+
+from pathlib import Path
+from typing import Self
+
+from okstra_ctl.project import clock, files, names
+from okstra_ctl.project.documents import Document, Loose, read
+from okstra_ctl.project.layout import Project, lock_for
+from okstra_ctl.project.refusal import Refusal
+
+_GIT_FILES = {
+    # Digests are over exact bytes, so git must check these files out as they were written.
+    ".gitattributes": b"* -text -filter -ident -working-tree-encoding\n",
+    ".gitignore": b"*.lock\n.tmp*\n",
+}
+
+
+class _Origin(Loose):
+    project_root: str | None = None
+    """Only the original okstra stores this."""
+
+
+class Registration(Document, kw_only=True):
+    """`.okstra/project.json`."""
+
+    SCHEMA = "project"
+    project_id: str
+    created_at: str
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        if read(path, _Origin).project_root is None:
+            return super().load(path)
+        hint = (
+            "It was left untouched. To take it over, move its folder to .project-docs/okstra "
+            "and run `okstra migrate`; its tasks are kept, but not converted."
+        )
+        raise Refusal("this store was written by the original okstra", hint, path)
+
+
+def locate(root: Path | None = None) -> Project:
+    """The project at `root`, else the one around the current folder. It may be unregistered."""
+    if root is not None:
+        if not root.is_dir():
+            raise Refusal("no such folder", "Check --project-root.", root)
+        return Project(root.resolve())
+    here = Path.cwd()
+    for folder in (here, *here.parents):
+        if Project(folder).registration.exists() or (folder / ".git").exists():
+            return Project(folder)
+    return Project(here)
+
+
+def registered(root: Path | None = None) -> Project:
+    project = locate(root)
+    if not project.registration.exists():
+        hint = "Run `okstra run` or `okstra setup` there first, or pass --project-root."
+        raise Refusal("not an okstra project", hint, project.root)
+    return project
+
+
+def project_id(project: Project) -> str:
+    """The registered id, or the one that registering would give."""
+    if project.registration.exists():
+        return Registration.load(project.registration).project_id
+    return names.slug(project.root.name, "project")
+
+
+def register(project: Project, wanted_id: str | None = None) -> Registration:
+    """Register the project unless it is registered already."""
+    new_id = names.checked(wanted_id, "project id") if wanted_id else project_id(project)
+    with files.locked(lock_for(project.registration)):
+        for name, content in _GIT_FILES.items():
+            if not (project.store / name).exists():
+                files.create(project.store / name, content)
+        if not project.registration.exists():
+            Registration(project_id=new_id, created_at=clock.now()).save(project.registration)
+    return Registration.load(project.registration)

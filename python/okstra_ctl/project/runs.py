@@ -1,0 +1,152 @@
+"""A run's state, its locks, and finding runs."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from enum import StrEnum
+from pathlib import Path
+
+import msgspec
+
+from okstra_core import _native
+from okstra_ctl.project import clock, files, layout
+from okstra_ctl.project.documents import Document
+from okstra_ctl.project.layout import Project, Run, Task
+from okstra_ctl.project.manifest import RunManifest
+from okstra_ctl.project.refusal import Refusal
+
+
+class RunState(StrEnum):
+    PREPARED = "prepared"
+    RUNNING = "running"
+    WAITING = "waiting"
+    """For a call that a host or a dispatch command is to make."""
+    INTERRUPTED = "interrupted"
+    COMPLETED = "completed"
+    PARTIAL = "partial"
+    INCONCLUSIVE = "inconclusive"
+
+    @property
+    def finished(self) -> bool:
+        return self in (RunState.COMPLETED, RunState.PARTIAL, RunState.INCONCLUSIVE)
+
+
+class RunStatus(Document, kw_only=True):
+    """Where a run stood when it last said. Read it through `state_of`."""
+
+    SCHEMA = "run-status"
+    state: RunState
+    updated_at: str
+    pid: int
+
+
+class IndexEntry(Document, kw_only=True):
+    """One line of the run index in okstra's home."""
+
+    SCHEMA = "run-index-entry"
+    at: str
+    project_root: str
+    task_key: str
+    run_manifest: str
+
+
+def set_state(run: Run, state: RunState) -> None:
+    RunStatus(state=state, updated_at=clock.now(), pid=os.getpid()).save(run.status)
+
+
+def last_said(run: Run) -> RunState:
+    return RunStatus.load(run.status).state if run.status.exists() else RunState.RUNNING
+
+
+def state_of(run: Run) -> RunState:
+    """A run is running only while a live process holds its lock."""
+    said = last_said(run)
+    if said.finished:
+        return said
+    if is_held(run.lock("run")):
+        return RunState.RUNNING
+    return RunState.INTERRUPTED if said is RunState.RUNNING else said
+
+
+def is_held(lock_file: Path) -> bool:
+    if not lock_file.exists():
+        return False
+    lock = _try_lock(lock_file, shared=False)
+    if lock:
+        lock.release()
+    return lock is None
+
+
+def _try_lock(path: Path, *, shared: bool) -> _native.Lock | None:
+    # A reader's probe holds the lock for an instant, so one miss proves nothing.
+    for _ in range(5):
+        if lock := _native.lock(path, shared=shared, wait=False):
+            return lock
+        time.sleep(0.01)
+    return None
+
+
+@contextmanager
+def claiming(task: Task, lane: str = "", *, shared: bool = False) -> Iterator[None]:
+    """Keep other runs out of the task's worktree, or refuse and name the one that has it."""
+    lock = _try_lock(task.lock(lane), shared=shared)
+    if lock is None:
+        raise _busy(task, lane)
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _busy(task: Task, lane: str) -> Refusal:
+    hint = "Wait for it to end, or use another --task-id."
+    # The holder may still be preparing, and has no run to name until it has done so.
+    for _ in range(20):
+        for run in task.runs():
+            live = run.status.exists() and state_of(run) is RunState.RUNNING
+            if live and RunManifest.load(run.manifest).checkout.lane == lane:
+                pid = RunStatus.load(run.status).pid
+                what = f"run {run.suffix} (process {pid})"
+                return Refusal(f"task {task.id} is already running: {what}", hint, run.manifest)
+        time.sleep(0.05)
+    return Refusal(f"task {task.id} is in use by another okstra process", hint, task.root)
+
+
+def enliven(run: Run, stack: ExitStack) -> None:
+    """Show the run as running until `stack` closes or this process dies."""
+    stack.enter_context(files.locked(run.lock("run"), shared=True))
+
+
+def add_to_index(run: Run, task_key: str) -> None:
+    entry = IndexEntry(
+        at=clock.now(),
+        project_root=os.fsencode(run.project.root).decode(errors="replace"),
+        task_key=task_key,
+        run_manifest=run.project.relative(run.manifest),
+    )
+    files.append_line(layout.run_index(), msgspec.json.encode(entry))
+
+
+def owning(path: Path, project_root: Path | None = None) -> Run:
+    """The run of a manifest, team state or report that a user named."""
+    if project_root and not path.exists():
+        path = project_root / path
+    run = Run.owning(path.resolve())
+    if run is None or not run.manifest.exists():
+        cause = "not a file of an okstra run" if path.exists() else "no such file"
+        raise Refusal(cause, "Name a run's manifest, as `okstra run --json` prints it.", path)
+    return run
+
+
+def oldest_first(scope: Project | Task) -> list[Run]:
+    """Runs by starting time. One whose manifest cannot be read sorts first."""
+    tasks = scope.tasks() if isinstance(scope, Project) else [scope]
+    return sorted((run for task in tasks for run in task.runs()), key=_created_at)
+
+
+def _created_at(run: Run) -> str:
+    try:
+        return RunManifest.load(run.manifest).created_at
+    except ValueError:
+        return ""

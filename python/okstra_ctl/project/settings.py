@@ -1,0 +1,128 @@
+"""Reading and changing one setting by the name that a user types."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import get_args
+
+from okstra_ctl.project import config, files, layout, names, pr_template
+from okstra_ctl.project.config import Language, Settings
+from okstra_ctl.project.documents import Shape
+from okstra_ctl.project.layout import Project
+from okstra_ctl.project.refusal import Refusal, UsageError, nearest
+
+Value = str | list[str]
+
+
+class Scope(StrEnum):
+    """In the order of precedence."""
+
+    PROJECT = "project"
+    GLOBAL = "global"
+
+    def file(self, project: Project) -> Path:
+        return project.config if self is Scope.PROJECT else layout.global_config()
+
+
+class Kind(StrEnum):
+    WORKERS = "workers"
+    MODEL = "models"
+    LANGUAGE = "report-language"
+    PR_TEMPLATE = "pr-template-path"
+    REVIEW_EXCLUDE = "review-exclude"
+
+
+_PLAIN = [kind for kind in Kind if kind is not Kind.MODEL]
+
+
+@dataclass(frozen=True)
+class Key:
+    kind: Kind
+    provider: str = ""
+
+    @classmethod
+    def parse(cls, text: str) -> "Key":
+        """Forgives case, and takes the spelling in `config.json` too."""
+        name, _, provider = text.strip().lower().partition(".")
+        if name == Kind.MODEL and provider:
+            return cls(Kind.MODEL, provider)
+        for kind in _PLAIN:
+            if not provider and name.replace("-", "").replace("_", "") == kind.replace("-", ""):
+                return cls(kind)
+        raise UsageError(f"no setting {text!r}", nearest(text, [*_PLAIN, "models.PROVIDER"]))
+
+    def __str__(self) -> str:
+        return f"{self.kind}.{self.provider}" if self.provider else self.kind.value
+
+    def read(self, settings: Settings) -> Value | None:
+        if self.kind is Kind.MODEL:
+            return settings.models.get(self.provider)
+        value: Value | None = getattr(settings, self.kind.replace("-", "_"))
+        return value
+
+    def write(self, settings: Settings, value: Value | None) -> None:
+        if self.kind is not Kind.MODEL:
+            setattr(settings, self.kind.replace("-", "_"), value)
+        elif value is None:
+            settings.models.pop(self.provider, None)
+        else:
+            settings.models[self.provider] = str(value)
+
+
+class Setting(Shape, kw_only=True):
+    key: str
+    value: Value | None
+    source: Scope | None
+    """The scope whose value wins; null if none has one."""
+    scopes: dict[Scope, Value | None]
+
+
+def look_up(project: Project, scopes: list[Scope], key: Key | None = None) -> list[Setting]:
+    """One setting, or every setting, as `scopes` have it."""
+    stored = {scope: config.stored(scope.file(project)) for scope in scopes}
+    providers = sorted({name for settings in stored.values() for name in settings.models})
+    every = [*map(Key, _PLAIN), *(Key(Kind.MODEL, name) for name in providers)]
+    found = []
+    for each in [key] if key else every:
+        values = {scope: each.read(settings) for scope, settings in stored.items()}
+        winner = next((scope for scope, value in values.items() if value is not None), None)
+        value = values[winner] if winner else None
+        found.append(Setting(key=str(each), value=value, source=winner, scopes=values))
+    return found
+
+
+def parse_value(project: Project, scope: Scope, key: Key, words: list[str]) -> Value:
+    """The checked value to store for what the user typed."""
+    if any("\ud800" <= char <= "\udfff" for word in words for char in word):
+        raise Refusal(f"the value of {key} is not UTF-8", "Check your terminal's encoding.")
+    if key.kind is Kind.REVIEW_EXCLUDE:
+        # An empty list is a value: it lets one project undo the global exclusions.
+        return [word.strip() for word in words if word.strip()]
+    if key.kind is Kind.WORKERS and (workers := names.split_list(" ".join(words))):
+        return workers
+    if len(words) > 1:
+        raise UsageError(f"{key} takes one value", "Put quotes around a value with spaces.")
+    text = words[0].strip()
+    if not text or key.kind is Kind.WORKERS:
+        raise UsageError(f"the value of {key} is empty", f"To clear it: okstra config unset {key}")
+    if key.kind is Kind.LANGUAGE:
+        if text.lower() not in get_args(Language):
+            raise Refusal(f"no report language {text!r}", nearest(text, get_args(Language)))
+        return text.lower()
+    if key.kind is Kind.PR_TEMPLATE:
+        pr_template.read_setting(text, pr_template.Source(scope), project)
+    elif text.startswith("-"):
+        raise Refusal(f"{text!r} cannot be a model", "Use the name that the provider's CLI takes.")
+    return text
+
+
+def store(project: Project, scope: Scope, key: Key, value: Value | None) -> None:
+    """Set a value, or clear it with None."""
+    path = scope.file(project)
+    if value is None and not path.exists():
+        return
+    with files.locked(layout.lock_for(path)):
+        settings = config.stored(path)
+        if key.read(settings) != value:
+            key.write(settings, value)
+            settings.save(path)

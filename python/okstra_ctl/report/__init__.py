@@ -1,0 +1,1 @@
+"""The report record: its shape, its assembly and its views."""

@@ -1,0 +1,167 @@
+"""Putting the record together. Findings, votes and usage come from state, never from prose."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from okstra_core import report
+from okstra_ctl.dispatch.team_state import Dispatch, TeamState
+from okstra_ctl.project import clock
+from okstra_ctl.project.documents import encode
+from okstra_ctl.project.layout import Run
+from okstra_ctl.project.manifest import Member, RunManifest, Seat, TaskInput
+from okstra_ctl.report import facts
+from okstra_ctl.report.cross_verification import CrossVerification
+from okstra_ctl.report.marks import TaskType
+from okstra_ctl.report.record import Record
+from okstra_ctl.usage.spend import spend_of, wall_time_ms
+
+Narrative = dict[str, Any]
+"""The writer's fields. The core holds them to the record's schema."""
+
+
+@dataclass(frozen=True)
+class Examined:
+    """What cross-verification came to."""
+
+    commit: str
+    state: bytes
+    """The final convergence state."""
+    verification: CrossVerification
+    evidence: list[facts.FindingEvidence]
+    asked: Sequence[Member]
+    delivered: Sequence[Member]
+    examined_by: dict[str, str]
+    """What each analyser says that it looked at."""
+    inconclusive_reason: str | None
+
+
+@dataclass
+class Conclusion:
+    verdict: facts.FinalVerdict
+    blocks: dict[str, object] = field(default_factory=dict)
+    """The gate's own fields of the record, by their JSON names."""
+    approved: bool = False
+    inconclusive_reason: str | None = None
+
+
+@dataclass(frozen=True)
+class Writing:
+    narrative: Narrative | None
+    missing_reason: str | None = None
+
+
+def assemble(
+    run: Run,
+    manifest: RunManifest,
+    task: TaskInput,
+    examined: Examined,
+    writing: Writing,
+    conclusion: Conclusion,
+) -> bytes:
+    dispatches = TeamState.load(run.team_state).worker_dispatches
+    execution = _execution(manifest, dispatches, examined)
+    execution.narrative_missing_reason = writing.missing_reason
+    if reason := examined.inconclusive_reason or conclusion.inconclusive_reason:
+        execution.status, execution.inconclusive_reason = "inconclusive", reason
+    owned = {
+        "schemaVersion": Record.version(),
+        "meta": facts.ReportMeta(
+            report_language=manifest.report_language,
+            okstra_version=manifest.okstra_version,
+            scripted=any(member.scripted for member in manifest.team),
+        ),
+        "header": facts.Header(
+            task_key=manifest.task_key,
+            task_type=TaskType(manifest.task_type),
+            run_seq=manifest.run_seq,
+            title=task.title,
+            brief=task.brief,
+            question=task.question,
+            created_at=manifest.created_at,
+            commit=examined.commit,
+            base_ref=manifest.checkout.base_ref,
+            run_manifest=run.project.relative(run.manifest),
+        ),
+        "frontmatter": facts.Frontmatter(approved=conclusion.approved),
+        "finalVerdict": conclusion.verdict,
+        "executionStatus": execution,
+        "evidence": examined.evidence,
+        "usageSummary": _usage(manifest, dispatches),
+    }
+    narrative = None if writing.narrative is None else encode(writing.narrative)
+    return report.assemble(encode(owned | conclusion.blocks), examined.state, narrative)
+
+
+def _execution(
+    manifest: RunManifest, dispatches: list[Dispatch], examined: Examined
+) -> facts.ExecutionStatus:
+    # Concurrent calls reach the ledger in any order.
+    seats = {member.worker_id: index for index, member in enumerate(manifest.team)}
+    steps = list(dict.fromkeys(row.step for row in dispatches))
+    ordered = sorted(
+        dispatches,
+        key=lambda row: (steps.index(row.step), row.started_at or "~", seats[row.worker_id]),
+    )
+    first = min((row.started_at for row in dispatches if row.started_at), default=None)
+    calls = [
+        facts.CallSummary(
+            dispatch_id=row.dispatch_id,
+            worker_id=row.worker_id,
+            step=row.step,
+            attempt=row.attempt,
+            status=row.status,
+            cause=row.cause,
+            reason=row.reason,
+            start_ms=clock.milliseconds_between(first, row.started_at or first) if first else 0,
+            spend=spend_of([row]),
+        )
+        for row in ordered
+    ]
+    workers = [
+        _worker(member, [row for row in dispatches if row.worker_id == member.worker_id], examined)
+        for member in manifest.team
+    ]
+    whole = all(worker.status in ("completed", "not-called") for worker in workers)
+    return facts.ExecutionStatus(
+        status="completed" if whole else "partial",
+        analysers_asked=[member.worker_id for member in examined.asked],
+        analysers_delivered=[member.worker_id for member in examined.delivered],
+        vendors=list(dict.fromkeys(member.vendor for member in examined.delivered)),
+        workers=workers,
+        calls=calls,
+        warnings=manifest.warnings,
+    )
+
+
+def _worker(member: Member, own: list[Dispatch], examined: Examined) -> facts.WorkerSummary:
+    last_of_each_call = {row.call_id: row for row in own}.values()
+    faults = [row.reason for row in last_of_each_call if row.cause]
+    summary = facts.WorkerSummary(
+        worker_id=member.worker_id,
+        role=member.role,
+        provider=member.provider,
+        model=member.model,
+        vendor=member.vendor,
+        runner=member.runner,
+        scripted=member.scripted,
+        status="completed" if own else "not-called",
+        examined=examined.examined_by.get(member.worker_id)
+        if member.role is Seat.ANALYSER
+        else None,
+        spend=spend_of(own),
+    )
+    if faults:
+        summary.status = "partial" if any(row.status.has_answer for row in own) else "failed"
+        summary.reason = faults[0]
+    return summary
+
+
+def _usage(manifest: RunManifest, dispatches: list[Dispatch]) -> facts.UsageSummary:
+    unpriced = {row.model for row in dispatches if row.usage and row.usage.cost_usd is None}
+    return facts.UsageSummary(
+        total=spend_of(dispatches),
+        wall_ms=wall_time_ms(dispatches),
+        max_cost_usd=manifest.limits.max_cost_usd,
+        unmatched_models=sorted(unpriced),
+    )

@@ -1,0 +1,1 @@
+"""One module a task type: its block of the record."""

@@ -1,0 +1,85 @@
+"""The deliverables of project, feature and change impact analysis."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from okstra_ctl.project.documents import Shape
+from okstra_ctl.report.marks import FindingId, Prose
+from okstra_ctl.report.narrative import Routing
+
+
+class Component(Shape, kw_only=True):
+    name: str
+    paths: list[str]
+    responsibility: Prose
+    depends_on: list[str] = []
+    finding_ids: list[FindingId] = []
+
+
+class ProjectFeature(Shape, kw_only=True):
+    """Something that the project does for its users."""
+
+    id: Annotated[str, Meta(pattern=r"^PF-[0-9]{3,}$")]
+    name: Prose
+    description: Prose
+    entry_points: list[str] = []
+
+
+class Observation(Shape, kw_only=True):
+    statement: Prose
+    location: str | None = None
+    finding_ids: list[FindingId] = []
+
+
+class ProjectAnalysis(Shape, kw_only=True):
+    purpose: Prose
+    components: list[Component] = []
+    features: list[ProjectFeature] = []
+    external_systems: list[Observation] = []
+    build_and_test: list[str] = []
+    hazards: list[Observation] = []
+    unknowns: list[Prose] = []
+    routing: Routing | None = None
+
+
+class FeatureAnalysis(Shape, kw_only=True):
+    behavior: Prose
+    flow: list[Observation] = []
+    rules: list[Observation] = []
+    side_effects: list[Observation] = []
+    failure_modes: list[Observation] = []
+    test_gaps: list[Observation] = []
+    unknowns: list[Prose] = []
+    routing: Routing | None = None
+
+
+class Impact(Shape, kw_only=True):
+    location: str
+    kind: Literal["must-change", "behaves-differently", "unaffected"]
+    effect: Prose
+    finding_ids: list[FindingId] = []
+
+
+class ChangeImpactAnalysis(Shape, kw_only=True):
+    change: Prose
+    risk: Literal["low", "medium", "high"]
+    impacts: list[Impact] = []
+    compatibility: list[Observation] = []
+    tests: list[Observation] = []
+    unknowns: list[Prose] = []
+    routing: Routing | None = None
+
+
+class EvidenceReport(Shape, kw_only=True):
+    """An earlier analysis. It is `exact` if it examined the same commit."""
+
+    report: str
+    task_type: str
+    commit: str
+    freshness: Literal["exact", "stale"]
+
+
+class AnalysisInputs(Shape, kw_only=True):
+    target: str | None = None
+    evidence_reports: list[EvidenceReport] = []

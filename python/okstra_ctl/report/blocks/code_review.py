@@ -1,0 +1,50 @@
+"""What a review examined, and what it did not."""
+
+from enum import StrEnum
+
+from okstra_ctl.project.documents import Shape
+from okstra_ctl.worktree.diffs import ChangeKind
+
+
+class Axis(StrEnum):
+    STRUCTURAL = "structural"
+    SEMANTIC = "semantic"
+    STATE_AND_TESTS = "state-and-tests"
+    GENERAL = "general"
+
+
+class Exclusion(StrEnum):
+    BINARY = "binary"
+    SUBMODULE = "submodule"
+    NESTED_REPOSITORY = "nested-repository"
+    CONFIGURED = "excluded-by-configuration"
+    OKSTRA_STORE = "okstra-store"
+
+
+class NotReviewed(Shape, kw_only=True):
+    path: str
+    reason: Exclusion
+
+
+class CoveredCell(Shape, kw_only=True):
+    axis: Axis
+    covered_by: list[str]
+    """The analysers that say they covered it. It takes two."""
+
+
+class ReviewedFile(Shape, kw_only=True):
+    path: str
+    change: ChangeKind
+    old_path: str | None = None
+    in_prompt: bool
+    """False if the workers were told to read it themselves."""
+    cells: list[CoveredCell]
+
+
+class CodeReview(Shape, kw_only=True):
+    base_commit: str
+    includes_uncommitted: bool
+    cell_count: int
+    covered_count: int
+    files: list[ReviewedFile]
+    not_reviewed: list[NotReviewed]

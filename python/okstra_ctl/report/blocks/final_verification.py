@@ -1,0 +1,23 @@
+"""The deliverable of final verification: whether one commit may be handed off."""
+
+from typing import Literal
+
+from okstra_ctl.project.documents import Shape
+from okstra_ctl.report.blocks.stage_work import Change, CheckResult
+from okstra_ctl.report.marks import FindingId, Prose
+
+
+class VerifiedStage(Shape, kw_only=True):
+    stage: int
+    title: Prose
+    commit: str
+    acceptance: list[Prose] = []
+
+
+class FinalVerification(Shape, kw_only=True):
+    mode: Literal["whole-task", "stage-group", "single-stage"]
+    stages: list[VerifiedStage]
+    branch: str
+    change: Change
+    validation_evidence: list[CheckResult]
+    blocking_finding_ids: list[FindingId] = []

@@ -1,0 +1,33 @@
+"""The deliverable of implementation: one stage's change, and what okstra saw of it."""
+
+from okstra_ctl.project.documents import Shape
+from okstra_ctl.report.blocks.implementation_planning import Stage
+from okstra_ctl.report.blocks.stage_work import Change, CheckResult
+from okstra_ctl.report.marks import FindingId, Prose
+
+
+class ExecutorAccount(Shape, kw_only=True):
+    """The executor's own words, which nothing has checked."""
+
+    summary: Prose
+    deviations: list[Prose] = []
+    notes_for_later_stages: list[Prose] = []
+
+
+class Implementation(Shape, kw_only=True):
+    stage: Stage
+    stage_count: int
+    plan: str
+    plan_digest: str
+    branch: str
+    carried_blockers: list[str] = []
+    """What the stage's previous run left to put right."""
+    executor_account: ExecutorAccount | None = None
+    change: Change | None = None
+    """Null if nothing was committed."""
+    commit_refusal: str | None = None
+    """What git or a hook printed."""
+    validation_evidence: list[CheckResult] = []
+    blocking_finding_ids: list[FindingId] = []
+    carry_path: str | None = None
+    """Null if the carry evidence was withheld."""

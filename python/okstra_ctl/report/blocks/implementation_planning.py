@@ -1,0 +1,151 @@
+"""The deliverable of implementation planning: the writer's plan, and okstra's check of it."""
+
+from enum import StrEnum
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from okstra_ctl.project.documents import Shape
+from okstra_ctl.report.marks import FindingId, Prose
+from okstra_ctl.report.narrative import Routing
+
+MOST_STEPS = 6
+
+StageNumber = Annotated[int, Meta(ge=1, le=999)]
+
+
+class PlanStep(Shape, kw_only=True):
+    """One change, and the files that it creates, edits or deletes."""
+
+    action: Prose
+    files: list[str] = []
+
+
+class Stage(Shape, kw_only=True):
+    """Work that is built, checked and merged as one. It has at most six steps."""
+
+    number: StageNumber
+    title: Prose
+    depends_on: list[StageNumber] = []
+    steps: list[PlanStep]
+    acceptance: list[Prose] = []
+    validation_commands: list[str]
+    conformance_commands: list[str] = []
+    rollback: Prose | None = None
+
+    @property
+    def commands(self) -> list[str]:
+        return [*self.validation_commands, *self.conformance_commands]
+
+
+class CoveredRequirement(Shape, kw_only=True):
+    requirement: Prose
+    stage_refs: list[StageNumber]
+
+
+class PlanRisk(Shape, kw_only=True):
+    risk: Prose
+    mitigation: Prose | None = None
+    finding_ids: list[FindingId] = []
+
+
+class DesignItem(Shape, kw_only=True):
+    """A design decision with a drafted answer. A `blocked` one holds up the stages it names."""
+
+    id: Annotated[str, Meta(pattern=r"^DP-[0-9]{3,}$")]
+    topic: Prose
+    proposal: Prose
+    status: Literal["ready", "provisional", "blocked", "not-applicable"]
+    stage_refs: list[StageNumber]
+
+
+class StageQuestion(Shape, kw_only=True):
+    """The stages that the answer to one of `clarificationItems` could change."""
+
+    id: Annotated[str, Meta(pattern=r"^C-[0-9]{3,}$")]
+    stage_refs: list[StageNumber]
+
+
+class ImplementationPlanning(Shape, kw_only=True):
+    approach: Prose
+    stage_map: list[Stage]
+    requirement_coverage: list[CoveredRequirement] = []
+    out_of_scope: list[Prose] = []
+    risks: list[PlanRisk] = []
+    design_preparation: list[DesignItem] = []
+    clarification_stages: list[StageQuestion] = []
+    routing: Routing | None = None
+
+    def stage(self, number: int) -> Stage | None:
+        return next((stage for stage in self.stage_map if stage.number == number), None)
+
+
+class GateResult(StrEnum):
+    PASSED = "passed"
+    PASSED_WITH_DISSENT = "passed-with-dissent"
+    BLOCKED = "blocked-by-disagreement"
+    ABORTED = "aborted-non-result"
+    SKIPPED = "skipped"
+
+
+class Reproduced(StrEnum):
+    YES = "reproduced"
+    NO = "not-reproduced"
+    NOT_RUNNABLE = "not-runnable"
+
+
+class PlanVote(Shape, kw_only=True):
+    worker_id: str
+    verdict: Literal["agree", "disagree", "supplement", "unverifiable"]
+    explanation: Prose
+    claim: Literal["fact", "judgement"] | None = None
+    probe: str | None = None
+    reproduction_result: Reproduced | None = None
+
+
+class ItemStanding(StrEnum):
+    AGREED = "agreed"
+    DISSENT = "dissent"
+    BLOCKED = "blocked"
+    UNVERIFIED = "unverified"
+
+
+class VerifiedItem(Shape, kw_only=True):
+    id: str
+    stage: int | None = None
+    text: str
+    standing: ItemStanding
+    votes: list[PlanVote]
+
+
+class AbsentVerifier(Shape, kw_only=True):
+    worker_id: str
+    reason: str
+
+
+class PlanBodyVerification(Shape, kw_only=True):
+    gate_result: GateResult
+    verifiers: list[str] = []
+    absent: list[AbsentVerifier] = []
+    items: list[VerifiedItem] = []
+
+    @property
+    def blocked(self) -> list[VerifiedItem]:
+        return [item for item in self.items if item.standing is ItemStanding.BLOCKED]
+
+    @staticmethod
+    def objections(items: list[VerifiedItem]) -> list[str]:
+        against = ((i, v) for i in items for v in i.votes if v.verdict == "disagree")
+        return list(dict.fromkeys(f"{item.id}: {vote.explanation}" for item, vote in against))
+
+
+class SelectedDirection(Shape, kw_only=True):
+    """The direction that a person chose: an option of a report, or their own words."""
+
+    title: str
+    approach: str
+    option_id: str | None = None
+    source_report: str | None = None
+    source_digest: str | None = None
+    requirements: list[str] = []
+    invariants: list[str] = []

@@ -1,0 +1,44 @@
+"""The deliverable of option selection."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from okstra_ctl.project.documents import Shape
+from okstra_ctl.report.marks import FindingId, Prose
+from okstra_ctl.report.narrative import Routing
+
+OptionId = Annotated[str, Meta(pattern=r"^IO-[0-9]{3,}$")]
+NeedId = Annotated[str, Meta(pattern=r"^R-[0-9]{3,}$")]
+
+
+class Need(Shape, kw_only=True):
+    """Something that must be true once the work is done."""
+
+    id: NeedId
+    statement: Prose
+
+
+class ImplementationOption(Shape, kw_only=True):
+    """One direction. `covers` lists the requirements that it meets in full."""
+
+    id: OptionId
+    title: Prose
+    approach: Prose
+    files: list[str] = []
+    covers: list[NeedId] = []
+    effort: Literal["small", "medium", "large"]
+    risk: Literal["low", "medium", "high"]
+    advantages: list[Prose] = []
+    drawbacks: list[Prose] = []
+    finding_ids: list[FindingId] = []
+
+
+class ImplementationOptionSelection(Shape, kw_only=True):
+    requirements: list[Need] = []
+    invariants: list[Prose] = []
+    options: list[ImplementationOption]
+    recommended_option_id: OptionId | None = None
+    recommendation: Prose | None = None
+    ruled_out: list[Prose] = []
+    routing: Routing | None = None

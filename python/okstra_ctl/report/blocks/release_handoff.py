@@ -1,0 +1,78 @@
+"""The deliverable of a handoff: what was offered, what the user chose, and what was done."""
+
+from enum import StrEnum
+from typing import Literal
+
+from okstra_ctl.project.documents import Shape
+from okstra_ctl.report.blocks.stage_work import ListedCommit
+
+
+class HandoffOutcome(StrEnum):
+    PREPARED = "prepared"
+    PUSHED = "pushed"
+    PR_OPENED = "pr-opened"
+    MERGE_CONFLICT = "merge-conflict"
+    PUSH_FAILED = "push-failed"
+    PR_FAILED = "pr-failed"
+
+    @property
+    def failed(self) -> bool:
+        return self not in (
+            HandoffOutcome.PREPARED,
+            HandoffOutcome.PUSHED,
+            HandoffOutcome.PR_OPENED,
+        )
+
+
+class HandoffScope(Shape, kw_only=True):
+    mode: Literal["whole-task", "stage-group"]
+    stages: list[int]
+    collector_branch: str
+    commit: str
+
+
+class SourceVerification(Shape, kw_only=True):
+    stage: int
+    path: str
+
+
+class UserSelections(Shape, kw_only=True):
+    push: bool
+    pull_request: bool
+    allow_conflicts: bool
+    base: str
+    remote: str | None
+    remote_branch: str
+
+
+class MergeConflictProbe(Shape, kw_only=True):
+    kind: Literal["clean", "conflicts", "not-run"]
+    against: str
+    files: list[str] = []
+
+
+class ExecutedCommand(Shape, kw_only=True):
+    command: str
+    exit_code: int | None
+    output: str
+
+
+class PullRequest(Shape, kw_only=True):
+    title: str
+    body: str
+    body_path: str
+    url: str | None = None
+
+
+class ReleaseHandoff(Shape, kw_only=True):
+    outcome: HandoffOutcome
+    problem: str | None = None
+    remedy: str | None = None
+    next_command: str
+    handoff_scope: HandoffScope
+    source_verification_reports: list[SourceVerification]
+    user_selections: UserSelections
+    merge_conflict_probe: MergeConflictProbe
+    commit_list: list[ListedCommit]
+    pull_request: PullRequest
+    executed_commands: list[ExecutedCommand]

@@ -1,0 +1,51 @@
+"""What the reports of implementation, final verification and handoff have in common."""
+
+from enum import StrEnum
+
+from okstra_ctl.project.documents import Shape
+
+
+class CheckKind(StrEnum):
+    SETUP = "setup"
+    VALIDATION = "validation"
+    CONFORMANCE = "conformance"
+
+
+class CheckResult(Shape, kw_only=True):
+    """A command of the approved plan, or the user's setup command, as okstra itself ran it."""
+
+    stage: int
+    kind: CheckKind
+    command: str
+    passed: bool
+    exit_code: int | None
+    fault: str | None = None
+    output: str
+    """The end of it. `log` has more."""
+    log: str
+    duration_ms: int
+    rewrote: list[str] = []
+    """Tracked files that the command changed. They were put back."""
+
+
+class ListedCommit(Shape, kw_only=True):
+    short_sha: str
+    subject: str
+
+
+class ChangedFile(Shape, kw_only=True):
+    path: str
+    added: int | None
+    """Null for a binary file."""
+    deleted: int | None
+    planned: bool
+    """Whether a step of the plan names it."""
+
+
+class Change(Shape, kw_only=True):
+    base_commit: str
+    head_commit: str
+    commit_list: list[ListedCommit]
+    files: list[ChangedFile]
+    diff: str | None
+    """Null if it is too long to carry."""

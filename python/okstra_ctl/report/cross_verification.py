@@ -1,0 +1,89 @@
+"""The part of a final convergence state that the record carries. The reducer owns its rules."""
+
+from enum import StrEnum
+from typing import Any, Literal
+
+from okstra_ctl.project.documents import Loose
+from okstra_ctl.report.marks import Prose
+
+
+class Classification(StrEnum):
+    FULL_CONSENSUS = "full-consensus"
+    PARTIAL_CONSENSUS = "partial-consensus"
+    CONTESTED = "contested"
+    WORKER_UNIQUE = "worker-unique"
+
+
+class Resolution(StrEnum):
+    """In the order that a reader should meet them."""
+
+    CO_DERIVED = "co-derived"
+    AGREED = "agreed"
+    MAJORITY = "majority"
+    SPLIT = "split"
+    REFUTED = "refuted"
+    UNVERIFIED = "unverified"
+    REJECTED = "rejected"
+
+
+class RecordedVote(Loose, kw_only=True):
+    verdict: Literal["agree", "disagree", "supplement", "verification-error"]
+    explanation: Prose
+    disagree_basis: Literal["counter-evidence", "burden-not-met"] | None = None
+
+
+class FindingRound(Loose, kw_only=True):
+    round: int
+    votes: dict[str, RecordedVote]
+
+
+class ClassifiedFinding(Loose, kw_only=True):
+    finding_id: str
+    summary: Prose
+    category: str
+    origin_worker: str
+    origin_evidence: str
+    discovered_by: list[str]
+    source_items: list[str]
+    classification: Classification
+    resolution: Resolution
+    rounds: list[FindingRound]
+    consensus_workers: list[str]
+    dissenting_workers: list[str]
+    source: str | None = None
+
+    @property
+    def held(self) -> bool:
+        """Whether it has full or partial consensus."""
+        agreed = (Classification.FULL_CONSENSUS, Classification.PARTIAL_CONSENSUS)
+        return self.classification in agreed
+
+    @property
+    def fallen(self) -> bool:
+        return self.resolution in (Resolution.REJECTED, Resolution.REFUTED)
+
+
+class RoundSummary(Loose, kw_only=True):
+    round: int
+    input_queue_size: int
+    resolved_count: int
+    carried_forward_count: int
+    dispatches: list[dict[str, Any]]
+    skipped_workers: list[dict[str, Any]]
+
+
+class Counts(Loose, kw_only=True):
+    full_consensus: int
+    partial_consensus: int
+    contested: int
+    worker_unique: int
+
+
+class CrossVerification(Loose, kw_only=True):
+    config: dict[str, Any]
+    total_rounds: int
+    findings: list[ClassifiedFinding]
+    round_history: list[RoundSummary]
+    round2_skipped_reason: str
+    final_classification_counts: Counts
+    critic_verification: dict[str, Any] | None = None

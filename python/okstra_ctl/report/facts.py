@@ -1,0 +1,135 @@
+"""The parts of the record that code fills for every task type."""
+
+from typing import Literal
+
+from okstra_ctl.adapters.providers.outcome import Cause
+from okstra_ctl.agent.answers import Severity
+from okstra_ctl.agent.evidence import CheckedCitation
+from okstra_ctl.dispatch.team_state import Status
+from okstra_ctl.project.config import Language
+from okstra_ctl.project.documents import Shape
+from okstra_ctl.project.manifest import Runner, Seat
+from okstra_ctl.project.tasks import Readiness
+from okstra_ctl.report.marks import Prose, TaskType
+from okstra_ctl.usage.spend import Spend
+
+Outcome = Literal["completed", "partial", "inconclusive"]
+
+
+class ReportMeta(Shape, kw_only=True):
+    report_language: Language
+    okstra_version: str
+    scripted: bool
+    """Some worker was a script, not a model."""
+
+
+class Header(Shape, kw_only=True):
+    task_key: str
+    task_type: TaskType
+    run_seq: int
+    title: str
+    brief: str
+    question: str | None = None
+    created_at: str
+    commit: str
+    base_ref: str
+    run_manifest: str
+
+
+class Frontmatter(Shape, kw_only=True):
+    approved: bool = False
+    """The run worked under an approved plan. Approving a plan never changes its record."""
+
+
+class RoutedPhase(Shape, kw_only=True):
+    phase: str | None = None
+    status: Readiness = Readiness.PENDING
+    rationale: Prose = ""
+
+
+class FinalVerdict(Shape, kw_only=True):
+    verdict_token: str
+    next_recommended_phase: RoutedPhase
+    next_command: str | None = None
+    blockers: list[Prose] = []
+    failed: bool = False
+    """The work did not pass, or the handoff did not go through. The exit status is 1."""
+
+
+class WorkerSummary(Shape, kw_only=True):
+    worker_id: str
+    role: Seat
+    provider: str
+    model: str
+    vendor: str
+    runner: Runner
+    scripted: bool
+    status: Literal["completed", "partial", "failed", "not-called"]
+    reason: str | None = None
+    examined: Prose | None = None
+    spend: Spend
+
+
+class CallSummary(Shape, kw_only=True):
+    dispatch_id: str
+    worker_id: str
+    step: str
+    attempt: int
+    status: Status
+    cause: Cause | None = None
+    reason: str | None = None
+    start_ms: int
+    """Since the first call of the run."""
+    spend: Spend
+
+
+class ExecutionStatus(Shape, kw_only=True):
+    status: Outcome
+    analysers_asked: list[str]
+    analysers_delivered: list[str]
+    vendors: list[str]
+    """Of the analysers that delivered."""
+    workers: list[WorkerSummary]
+    calls: list[CallSummary]
+    warnings: list[str] = []
+    inconclusive_reason: str | None = None
+    narrative_missing_reason: str | None = None
+
+
+class Claim(Shape, kw_only=True):
+    """A finding as one worker put it, before grouping."""
+
+    source_item: str
+    worker_id: str
+    summary: Prose
+    category: str
+    severity: Severity
+    detail: Prose | None = None
+    suggestion: Prose | None = None
+    ticket_ids: list[str] = []
+    citations: list[CheckedCitation]
+
+
+class VoteCitations(Shape, kw_only=True):
+    round: int | None
+    """None for a vote on a critic's gap."""
+    worker_id: str
+    citations: list[CheckedCitation]
+
+
+class FindingEvidence(Shape, kw_only=True):
+    finding_id: str
+    finding_index: int
+    """Its place in `crossVerification.findings`."""
+    severity: Severity
+    """The gravest that any of its discoverers gave."""
+    claims: list[Claim]
+    vote_citations: list[VoteCitations] = []
+
+
+class UsageSummary(Shape, kw_only=True):
+    total: Spend
+    wall_ms: int
+    max_cost_usd: float | None = None
+    unmatched_models: list[str] = []
+    """Models that reported tokens and have no price."""

@@ -1,0 +1,71 @@
+"""Tokens and cost for each call, worker and run."""
+
+from okstra_ctl.dispatch.team_state import Status
+from okstra_ctl.project.documents import Shape
+from okstra_ctl.project.runs import RunState
+from okstra_ctl.usage.history import History, PastRun, Unreadable, grouped
+from okstra_ctl.usage.spend import Spend, spend_of
+
+
+class CallUsage(Shape, kw_only=True):
+    dispatch_id: str
+    worker_id: str
+    step: str
+    attempt: int
+    model: str
+    status: Status
+    spend: Spend
+
+
+class WorkerUsage(Shape, kw_only=True):
+    worker_id: str
+    spend: Spend
+
+
+class RunUsage(Shape, kw_only=True):
+    task_key: str
+    run: str
+    run_manifest: str
+    status: RunState
+    calls: list[CallUsage]
+    workers: list[WorkerUsage]
+    total: Spend
+
+
+class TokenUsage(Shape, kw_only=True):
+    runs: list[RunUsage]
+    total: Spend
+    unreadable: list[Unreadable]
+
+
+def token_usage(history: History) -> TokenUsage:
+    return TokenUsage(
+        runs=[_of_run(past) for past in history.runs],
+        total=spend_of(history.dispatches),
+        unreadable=history.unreadable,
+    )
+
+
+def _of_run(past: PastRun) -> RunUsage:
+    calls = [
+        CallUsage(
+            dispatch_id=row.dispatch_id,
+            worker_id=row.worker_id,
+            step=row.step,
+            attempt=row.attempt,
+            model=row.model,
+            status=row.status,
+            spend=spend_of([row]),
+        )
+        for row in past.dispatches
+    ]
+    by_worker = grouped(past.dispatches, lambda row: row.worker_id)
+    return RunUsage(
+        task_key=past.manifest.task_key,
+        run=past.run.suffix,
+        run_manifest=str(past.run.manifest),
+        status=past.state,
+        calls=calls,
+        workers=[WorkerUsage(worker_id=id_, spend=spend_of(own)) for id_, own in by_worker.items()],
+        total=spend_of(past.dispatches),
+    )

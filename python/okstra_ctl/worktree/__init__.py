@@ -1,0 +1,1 @@
+"""Everything that okstra does with git."""

@@ -1,0 +1,104 @@
+"""Worktrees that are on a branch. They may hold work, so nothing here resets one."""
+
+from pathlib import Path
+
+from okstra_ctl.project import files
+from okstra_ctl.project.layout import Project
+from okstra_ctl.project.refusal import Refusal
+from okstra_ctl.worktree import checkouts, git
+
+_OPERATIONS = {
+    "MERGE_HEAD": "merge",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+}
+
+
+def tip(root: Path, branch: str) -> str | None:
+    return git.find_commit(root, f"refs/heads/{branch}")
+
+
+def require_unused(root: Path, branch: str) -> None:
+    if tip(root, branch):
+        hint = f"Rename it: git branch -m {branch} {branch}-old"
+        raise Refusal(f"the branch {branch} exists, and this task did not make it", hint, root)
+
+
+def require_identity(root: Path) -> None:
+    if git.attempt(root, "var", "GIT_COMMITTER_IDENT").returncode != 0:
+        hint = "Set one: git config user.name NAME && git config user.email ADDRESS"
+        raise Refusal("git has no name and address to commit with", hint, root)
+
+
+def with_hooks(root: Path) -> tuple[str, ...]:
+    """Options that give a worktree the hooks of the user's checkout.
+
+    A relative `core.hooksPath` often names an ignored folder, which no other worktree has.
+    """
+    hooks = git.text(root, "rev-parse", "--path-format=absolute", "--git-path", "hooks")
+    return ("-c", f"core.hooksPath={hooks}") if Path(hooks).is_dir() else ()
+
+
+def _git_dir(path: Path) -> Path:
+    return Path(git.text(path, "rev-parse", "--absolute-git-dir"))
+
+
+def unfinished_operation(path: Path) -> str | None:
+    folder = _git_dir(path)
+    return next((name for mark, name in _OPERATIONS.items() if (folder / mark).exists()), None)
+
+
+def is_usable(path: Path) -> bool:
+    """Live, and not a checkout that was killed half-way, whose missing files look deleted."""
+    if not checkouts.is_live(path):
+        return False
+    lock = _git_dir(path) / "locked"
+    return not (lock.exists() and lock.read_bytes().strip() == b"initializing")
+
+
+def require_settled(path: Path, branch: str) -> None:
+    if operation := unfinished_operation(path):
+        hint = f"Finish it there (`git add`, then `git {operation} --continue`), and try again."
+        raise Refusal(f"a {operation} is under way", hint, path)
+    if git.text(path, "branch", "--show-current") != branch:
+        raise Refusal(f"the worktree is not on {branch}", f"Run `git switch {branch}` there.", path)
+
+
+def open_at(project: Project, path: Path, branch: str, start: str) -> None:
+    """Give `branch` a worktree at `path`. A new branch begins at `start`."""
+    if is_usable(path):
+        return
+    if path.exists() and not checkouts.is_live(path) and any(path.iterdir()):
+        hint = "Run `git worktree repair` with this path, or move the folder away."
+        raise Refusal("git no longer knows this worktree, which may hold work", hint, path)
+    checkouts.remove(project, path)
+    root = project.root
+    with files.locked(project.git_lock):
+        if tip(root, branch) is None:
+            git.output(root, "branch", "--no-track", branch, start)
+        require_free(root, branch, path)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        git.output(root, *with_hooks(root), "worktree", "add", "--quiet", str(path), branch)
+
+
+def require_free(root: Path, branch: str, own: Path | None) -> None:
+    """okstra never moves a branch under a checkout that is not its own."""
+    holder = git.text(root, "for-each-ref", "--format=%(worktreepath)", f"refs/heads/{branch}")
+    if holder and Path(holder) != own:
+        hint = "Switch that checkout to another branch, then try again."
+        raise Refusal(f"the branch {branch} is checked out here", hint, Path(holder))
+
+
+def merge(root: Path, path: Path, commit: str, message: str) -> None:
+    """Merge into the worktree's branch. A merge that stops is left there to be finished."""
+    done = git.attempt(path, *with_hooks(root), "merge", "--ff", "--no-edit", "-m", message, commit)
+    if done.returncode == 0:
+        return
+    if stuck := git.text(path, "diff", "--name-only", "--diff-filter=U").splitlines():
+        hint = "Resolve it in that folder, `git commit` there, and run this command again."
+        raise Refusal(f"merge conflict in {', '.join(stuck[:5])}", hint, path)
+    said = " ".join((done.stdout + done.stderr).decode(errors="replace").split())[-600:]
+    hint = "Put that right in that folder, `git commit` there, and run this command again."
+    raise Refusal(f"git merge failed: {said}", hint, path)

@@ -1,0 +1,103 @@
+"""The one way that okstra runs git."""
+
+import os
+import subprocess
+import time
+from collections.abc import Mapping
+from pathlib import Path
+
+from okstra_ctl.project.layout import STORE, worktrees_root
+from okstra_ctl.project.refusal import Refusal
+
+# Set by git for its hooks; each would point our commands at the caller's repository or index.
+_REPOSITORY_VARIABLES = frozenset(
+    {
+        "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+        "GIT_COMMON_DIR",
+        "GIT_DIR",
+        "GIT_GRAFT_FILE",
+        "GIT_IMPLICIT_WORK_TREE",
+        "GIT_INDEX_FILE",
+        "GIT_NAMESPACE",
+        "GIT_OBJECT_DIRECTORY",
+        "GIT_PREFIX",
+        "GIT_QUARANTINE_PATH",
+        "GIT_SHALLOW_FILE",
+        "GIT_WORK_TREE",
+    }
+)
+_QUIET = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "LANGUAGE": "en"}
+_LOCK_RETRIES = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6)
+
+NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
+"""For okstra's own read-only checkouts. A commit or a push always runs the user's hooks."""
+
+WITHOUT_STORE = ("--", ":/", f":(top,exclude,glob)**/{STORE}/**")
+"""A pathspec for every file but okstra's own."""
+
+
+def clean_environment() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
+
+
+def attempt(
+    cwd: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
+) -> subprocess.CompletedProcess[bytes]:
+    """Run git, waiting out a lock that another git holds. The caller reads the exit status."""
+    environment = clean_environment() | _QUIET | dict(env or {})
+    # From a worktree that has lost its `.git`, git must not climb into a repository of the user's.
+    ceilings = (str(worktrees_root()), environment.get("GIT_CEILING_DIRECTORIES"))
+    environment["GIT_CEILING_DIRECTORIES"] = os.pathsep.join(filter(None, ceilings))
+    pauses = iter(_LOCK_RETRIES)
+    while True:
+        try:
+            done = subprocess.run(
+                ["git", "-C", cwd, *arguments], input=stdin, env=environment, capture_output=True
+            )
+        except FileNotFoundError:
+            raise Refusal("git is not on PATH", "Install git, then try again.") from None
+        busy = done.returncode != 0 and b".lock': File exists" in done.stderr
+        if not busy or (pause := next(pauses, None)) is None:
+            return done
+        time.sleep(pause)
+
+
+def output(
+    cwd: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
+) -> bytes:
+    done = attempt(cwd, *arguments, stdin=stdin, env=env)
+    if done.returncode != 0:
+        said = " ".join(done.stderr.decode(errors="replace").split())
+        verb = next(word for word in arguments if word[0] != "-" and "=" not in word)
+        raise Refusal(f"git {verb} failed: {said}", "Put that right, then try again.", cwd)
+    return done.stdout
+
+
+def text(cwd: Path, *arguments: str, env: Mapping[str, str] | None = None) -> str:
+    return output(cwd, *arguments, env=env).decode(errors="replace").removesuffix("\n")
+
+
+def find_commit(cwd: Path, ref: str) -> str | None:
+    done = attempt(cwd, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
+    return done.stdout.decode().strip() if done.returncode == 0 else None
+
+
+def require_commit(root: Path, ref: str) -> str:
+    """The commit that `ref` names, or a refusal that says which thing is missing."""
+    if commit := find_commit(root, ref):
+        return commit
+    inside = attempt(root, "rev-parse", "--git-dir")
+    if b"not a git repository" in inside.stderr:
+        hint = "Run okstra inside a git repository, or pass --project-root."
+        raise Refusal("not a git repository", hint, root)
+    output(root, "rev-parse", "--git-dir")
+    if find_commit(root, "HEAD") is None:
+        hint = "Workers read a commit. Make one: git add -A && git commit -m 'First commit'"
+        raise Refusal("the repository has no commit yet", hint, root)
+    raise Refusal(f"{ref!r} names no commit", "Name a branch, a tag or a commit.", root)
+
+
+def uncommitted(cwd: Path) -> list[str]:
+    """Changed and untracked paths, without okstra's own."""
+    flags = ("--porcelain", "-z", "--no-renames", "--untracked-files=normal")
+    return [entry[3:] for entry in text(cwd, "status", *flags, *WITHOUT_STORE).split("\0") if entry]

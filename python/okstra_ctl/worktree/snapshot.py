@@ -1,0 +1,84 @@
+"""The two commits that a review compares. No ref, index or stash of the user's is touched."""
+
+import shutil
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from okstra_ctl.project.refusal import Refusal
+from okstra_ctl.worktree import git
+
+_USUAL_DEFAULTS = ("main", "master", "trunk")
+IDENTITY = {
+    f"GIT_{who}_{what}": value
+    for who in ("AUTHOR", "COMMITTER")
+    for what, value in (("NAME", "okstra"), ("EMAIL", "okstra@okstra.invalid"))
+}
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    commit: str
+    nested_repositories: list[str]
+
+
+def current_branch(root: Path) -> str | None:
+    done = git.attempt(root, "symbolic-ref", "--quiet", "--short", "HEAD")
+    return done.stdout.decode(errors="replace").strip() or None
+
+
+def default_branch(root: Path) -> str:
+    remotes = sorted(git.text(root, "remote").split(), key=lambda name: name != "origin")
+    for remote in remotes:
+        named = git.attempt(
+            root, "symbolic-ref", "--quiet", "--short", f"refs/remotes/{remote}/HEAD"
+        )
+        if (name := named.stdout.decode(errors="replace").strip()) and git.find_commit(root, name):
+            return name
+    for prefix in (*(f"{remote}/" for remote in remotes), ""):
+        for name in _USUAL_DEFAULTS:
+            if git.find_commit(root, prefix + name):
+                return prefix + name
+    raise Refusal(
+        "cannot tell which branch is the default", _remedy(root, "Pass --base REF."), root
+    )
+
+
+def merge_base(root: Path, base: str, head: str) -> str:
+    if (tip := git.find_commit(root, base)) is None:
+        raise Refusal(f"{base!r} names no commit", _remedy(root, "Check --base."), root)
+    if found := git.attempt(root, "merge-base", tip, head).stdout.decode().strip():
+        return found
+    hint = _remedy(root, "Pass a --base that shares history with this branch.")
+    raise Refusal(f"there is no merge base with {base}", hint, root)
+
+
+def _remedy(root: Path, otherwise: str) -> str:
+    if git.text(root, "rev-parse", "--is-shallow-repository") != "true":
+        return otherwise
+    fetch = "git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'"
+    return f"This clone is shallow. Fetch its history: {fetch}"
+
+
+def of_working_tree(root: Path, head: str) -> Snapshot:
+    """Commit the working tree as it is, with its untracked files, through a copy of the index."""
+    top = Path(git.text(root, "rev-parse", "--show-toplevel"))
+    listed = git.output(top, "ls-files", "-z", "--others", "--exclude-standard", *git.WITHOUT_STORE)
+    untracked = [path for path in listed.split(b"\0") if path]
+    with tempfile.TemporaryDirectory(prefix="okstra-index-") as folder:
+        index = top / git.text(top, "rev-parse", "--git-path", "index")
+        env = {"GIT_INDEX_FILE": f"{folder}/index"}
+        if index.exists():
+            shutil.copy2(index, env["GIT_INDEX_FILE"])
+        own = (*git.NO_HOOKS, "-c", "core.splitIndex=false", "-c", "core.safecrlf=false")
+        git.output(top, *own, "add", "--update", env=env)
+        new_files = b"".join(path + b"\0" for path in untracked if not path.endswith(b"/"))
+        add = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+        git.output(top, *own, *add, stdin=new_files, env=env)
+        tree = git.text(top, *own, "write-tree", env=env)
+    commit = head
+    if tree != git.text(top, "rev-parse", f"{head}^{{tree}}"):
+        made = ("commit-tree", "--no-gpg-sign", "-p", head, "-m", "Snapshot for review", tree)
+        commit = git.text(top, *made, env=IDENTITY)
+    nested = [path[:-1].decode(errors="replace") for path in untracked if path.endswith(b"/")]
+    return Snapshot(commit, nested)
