@@ -1,0 +1,13 @@
+import signal
+
+import pytest
+
+from support.sandbox import Sandbox
+
+# A shell starts a background job with SIGINT ignored, and okstra would inherit that from us.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.fixture
+def box(tmp_path):
+    return Sandbox(tmp_path.resolve())

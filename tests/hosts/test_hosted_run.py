@@ -1,0 +1,75 @@
+import json
+import shlex
+from collections import Counter
+from pathlib import Path
+
+from okstra_ctl.project import runs
+from support.direct import call
+from support.sandbox import code, findings, read_json
+from support.worker import by_default
+
+
+def follow(box, command):
+    return call(box, *shlex.split(command)[1:])
+
+
+def test_a_scripted_host_drives_a_whole_run_by_commands_alone(box):
+    box.provider("b", analysis=findings("From b"))
+    step = box.okstra("run", "Why?", "--host", "codex", "--workers", "codex,b", "--json")
+    manifest = ("--run-manifest", step.json["runManifest"])
+    [first] = step.json["calls"]
+    assert first["linkCommand"] in box.okstra("model-io", "next", *manifest).out
+    assert "no report yet" in call(box, "model-io", "report", *manifest, expect=1).err
+    answers = ["I could not decide.", json.dumps(findings("From the host"))]
+    while step.json["status"] == "waiting":
+        for asked in step.json["calls"]:
+            follow(box, asked["recordCommand"])
+            prompt = call(box, "model-io", "prompt", "--dispatch-id", asked["dispatchId"]).out
+            assert prompt == Path(asked["promptPath"]).read_text()
+            assert (Path(asked["worktree"]) / "refund.py").exists()
+            given = json.loads(prompt.split("<okstra-input>\n")[1].partition("\n")[0])
+            answer = answers.pop(0) if answers else json.dumps(by_default(asked["step"], given))
+            Path(asked["answerPath"]).write_text(answer)
+            follow(box, asked["linkCommand"])
+        step = box.okstra(*shlex.split(step.json["nextCommand"])[1:], "--json")
+
+    assert (step.json["status"], step.json["counts"]["fullConsensus"]) == ("completed", 2)
+    rows = read_json(step.json["teamState"])["workerDispatches"]
+    assert {(row["provider"], row["runner"], row["promptDeliveryVerified"]) for row in rows} == {
+        ("codex", "native-session", False),
+        ("b", "cli-wrapper", True),
+    }
+    assert "From the host" in call(box, "model-io", "report").out
+    assert box.audit(step)["ok"]
+
+
+def test_a_host_that_reports_failure_is_absent(box):
+    box.provider("b")
+    step = box.okstra("run", "Why?", "--host", "claude", "--workers", "claude,b", "--json")
+    while step.json["status"] == "waiting":
+        for asked in step.json["calls"]:
+            follow(box, asked["failCommand"])
+        step = box.okstra("model-io", "next", "--json", expect=None)
+    assert (step.code, step.json["status"]) == (1, "inconclusive")
+
+
+def test_a_large_review_starts_few_processes_and_one_failure_ends_one_call(box):
+    box.provider("b", analysis=code("time.sleep(60)"))
+    box.write({f"f{n}.py": f"x = {n}\n" for n in range(125)})
+    step = box.okstra("review", "--host", "claude", "--workers", "claude,b", "--json")
+    try:
+        follow(box, step.json["calls"][0]["failCommand"])
+        rows = read_json(runs.owning(Path(step.json["runManifest"])).team_state)["workerDispatches"]
+    finally:
+        box.okstra("team", "teardown")
+    assert Counter((row["provider"], row["status"]) for row in rows) == {
+        ("claude", "error"): 1,
+        ("claude", "pending"): 4,
+        ("b", "in-progress"): 4,
+        ("b", "pending"): 1,
+    }
+
+
+def test_resume_names_a_run_that_waits_for_its_host(box):
+    step = box.okstra("run", "Why?", "--host", "claude", "--workers", "claude,claude", "--json")
+    assert f"--resume {step.json['taskKey']}" in call(box, "run", "--resume", expect=1).err

@@ -1,0 +1,200 @@
+"""Writes `stored/<version>.tar.xz`: a project and a home with every format of this version.
+
+Run it once for a release that adds or changes a format, and never replace an earlier archive:
+    PYTHONPATH=tests .venv/bin/python tests/promises/stored_tree.py
+"""
+
+import json
+import shutil
+import tarfile
+import zipfile
+from contextlib import suppress
+from pathlib import Path
+
+from okstra_core import OkstraError, __version__, invocation
+from okstra_ctl.cli import _schemas
+from okstra_ctl.project.documents import Document, encode
+from support import phases
+from support.direct import call
+from support.sandbox import Sandbox, code, finding, findings
+from support.staged import Staged, stage, writing
+
+ARCHIVES = Path(__file__).with_name("stored")
+ROOT = Path("/tmp/okstra-stored")
+
+
+def formats():
+    _schemas.generated()
+    return {shape.SCHEMA: shape for shape in _schemas.subclasses(Document)}
+
+
+def documents(path):
+    data = path.read_bytes()
+    return data.splitlines() if path.suffix == ".jsonl" else [data]
+
+
+def restore(box, archive):
+    """Put an archive's project and home in a sandbox, and answer where it was unpacked."""
+    stored = box.root / "stored"
+    with tarfile.open(archive) as packed:
+        packed.extractall(stored, filter="data")
+    shutil.rmtree(box.repo)
+    box.git("clone", "-q", "--branch", "main", stored / "shop.bundle", box.repo, cwd=box.root)
+    shutil.copytree(stored / "store", box.repo / ".okstra")
+    shutil.copytree(stored / "home", box.okstra_home)
+    return stored
+
+
+def analyses(box):
+    asks = {"humanSummary": "Rounding.", "clarificationItems": [phases.question("none")]}
+    basis = {"disagreeBasis": "counter-evidence", "evidence": finding()["evidence"]}
+    veto = f"answer = votes(given, 'disagree', **{basis})"
+    box.provider("a", analysis=["Sorry.", findings("Shared", "Vetoed")], report=asks)
+    box.provider("b", analysis=findings("Shared"), reverify=code(veto))
+    box.provider("c", analysis="Not logged in")
+    box.provider("critic", critic={"gaps": [finding("Gap")]})
+    box.run(
+        "--task-id",
+        "korean",
+        "--critic",
+        "critic",
+        workers="a,b,c",
+        question="환불이 왜 부족한가요?",
+    )
+    call(box, "user-response", "write", "--answer", "C-001=Up")
+    call(
+        box,
+        "error-log",
+        "append",
+        "--agent",
+        "lead",
+        "--error-type",
+        "tool-failure",
+        "--message",
+        "No db",
+    )
+    call(box, "agent-activity", "append", "--agent", "lead", "--summary", "Asked")
+    call(
+        box,
+        "recap",
+        "record",
+        "korean",
+        "--kind",
+        "summary",
+        "--mode",
+        "artifact",
+        "--answer",
+        "Rounding",
+    )
+    for task_type in phases.TYPES[:-1]:
+        phases.run(box, task_type)
+    design = {"id": "DP-001", "topic": "Errors", "proposal": "Keep", "status": "provisional"}
+    probe = {"kind": "path-exists", "path": "absent.py"}
+    dissent = phases.ballot(**{"P-Dep-2": phases.objection(probe)})
+    plan = phases.plan(box, changes={"designPreparation": [design | {"stageRefs": [1]}]}, b=dissent)
+    call(box, "design-prep", "write", "refunds", "DP-001", "--confirmed")
+    items = box.okstra_home / "items.json"
+    call(box, "plan-items", "extract", "--data", plan.json["reportData"], "--output", items)
+
+
+def lifecycle(box):
+    task = Staged(box)
+    task.plan(stage(1), stage(2, 1))
+    task.script(executor=writing(then="os.remove('s1.txt')\nopen('other.txt', 'w')"))
+    task.build(expect=1)
+    task.script()
+    task.build(), task.build(), task.verify()
+    task.add_remote()
+    task.release("--push")
+    box.okstra("review", "--branch", "okstra/general/fix", "--workers", "a,b")
+
+
+def the_rest(box):
+    for command in (
+        "config set workers a,b",
+        "config set report-language en --scope global",
+        "memory add Rounding --tag billing",
+        "manager init --manager-id platform",
+        "manager new project --project-root .",
+        "manager new task-group --task-group billing",
+        "manager new task --task-group billing --task-id cents --objective Round",
+        "install --host external",
+        f"wizard init --state-file {box.okstra_home}/wizard.json",
+        f"error-zip --out {box.root}/errors.zip",
+    ):
+        call(box, *command.split())
+    zipfile.ZipFile(box.root / "errors.zip").extractall(box.okstra_home)
+    alone = {"purpose": "code-review", "assignment": {"provider": "a", "model": "m1"}}
+    asked = {"invocation_id": "alone", "audience": "code-reviewer", "instructions": "Look."}
+    metadata = invocation.materialize(box.repo, **asked, **alone)["metadataPath"]
+    invocation.materialize_result(box.repo, metadata, "Nothing.")
+    invocation.complete(box.repo, metadata)
+    groups = box.okstra_home / "groups.json"
+    groups.write_text(call(box, "convergence", "example", "--kind", "groups").out)
+    names = ("work-state", "final-state", "migration-dir")
+    call(
+        box,
+        "convergence",
+        "seed",
+        "--groups",
+        groups,
+        *(f"--{n}={groups.parent / n}.json" for n in names),
+    )
+
+    box.provider("a", analysis=findings("Half done"))
+    box.provider("b", reverify=code("os.kill(os.getppid(), 9)"))
+    box.run("--task-id", "interrupted", expect=None)
+
+
+def holds(now, then):
+    if isinstance(then, dict):
+        return all(name in now and holds(now[name], value) for name, value in then.items())
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(holds, now, then))
+    return now == then
+
+
+def opens_whole(shape, path):
+    for data in documents(path):
+        # A record is never rewritten, and the audit compares this part of it.
+        stored = {name: v for name, v in json.loads(data).items() if name != "crossVerification"}
+        if not holds(json.loads(encode(shape.parse(data, path))), stored):
+            return False
+    return True
+
+
+def format_of(path, shapes):
+    for name, shape in shapes.items():
+        with suppress(OkstraError):
+            if opens_whole(shape, path):
+                return name
+    return None
+
+
+def main():
+    shutil.rmtree(ROOT, ignore_errors=True)
+    box = Sandbox(ROOT)
+    analyses(box), lifecycle(box), the_rest(box)
+    packed = ROOT / "packed"
+    # Logs and scripted providers name this machine's Python, and no verdict rests on them.
+    left_out = shutil.ignore_patterns("*.lock", "*.log", "worktrees", "adapters")
+    shutil.copytree(box.repo / ".okstra", packed / "store", ignore=left_out)
+    shutil.copytree(box.okstra_home, packed / "home", ignore=left_out)
+    provider = {"schemaVersion": "1.0", "command": ["my-agent"], "defaultModel": "m1"}
+    (packed / "provider.json").write_text(
+        json.dumps(provider | {"vendor": "acme", "scripted": False})
+    )
+    box.git("bundle", "create", "-q", packed / "shop.bundle", "--branches")
+    shapes = formats()
+    index = {
+        str(p.relative_to(packed)): format_of(p, shapes) for p in sorted(packed.rglob("*.json*"))
+    }
+    (packed / "index").write_text(json.dumps({path: name for path, name in index.items() if name}))
+    ARCHIVES.mkdir(exist_ok=True)
+    with tarfile.open(ARCHIVES / f"{__version__}.tar.xz", "x:xz") as archive:
+        archive.add(packed, ".", filter=lambda entry: entry.replace(uname="", gname="", deep=False))
+    shutil.rmtree(ROOT)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,111 @@
+"""Finding providers, and choosing and pricing their models."""
+
+import pytest
+
+from okstra_core import OkstraError
+from okstra_ctl.adapters.providers import catalog, registry
+from okstra_ctl.adapters.providers.catalog import Role
+from okstra_ctl.adapters.providers.outcome import Usage
+from support.fake_cli import recording
+
+
+def refusal(action, *arguments):
+    with pytest.raises(OkstraError) as caught:
+        action(*arguments)
+    return f"{caught.value} {caught.value.hint}"
+
+
+def test_names_are_forgiving(bench):
+    assert [registry.find(name).id for name in (" Claude ", "AGY")] == ["claude", "antigravity"]
+    assert "Did you mean codex?" in refusal(registry.find, "codx")
+    assert "unknown provider" in refusal(registry.find, "../../etc")
+
+
+def test_only_programs_on_path_are_installed(bench):
+    assert registry.installed() == []
+    assert "npm install -g @openai/codex" in refusal(registry.find("codex").require)
+    for program in ("agy", "codex"):
+        bench.program(program, "")
+    assert [provider.id for provider in registry.installed()] == ["codex", "antigravity"]
+
+
+@pytest.mark.parametrize(
+    ("name", "role", "requested", "model"),
+    [
+        ("claude", Role.ANALYSER, None, "opus"),
+        ("claude", Role.WRITER, "", "sonnet"),
+        ("claude", Role.WRITER, "Opus", "opus"),
+        ("claude", Role.LEAD, "opus[1m]", "opus[1m]"),
+        ("codex", Role.LEAD, " Luna ", "gpt-6-luna"),
+        ("codex", Role.EXECUTOR, "acme/Next-9:beta", "acme/Next-9:beta"),
+        ("kimi", Role.ANALYSER, None, "default"),
+    ],
+)
+def test_model_choice(name, role, requested, model):
+    assert registry.find(name).model_for(role, requested) == model
+
+
+@pytest.mark.parametrize("model", ["--yolo", " -x", "a\nb", "a\0", "$(x)", "@file", "m" * 300])
+def test_a_model_cannot_be_an_option(model):
+    assert "not a model name" in refusal(registry.find("grok").model_for, Role.LEAD, model)
+
+
+def test_each_kind_of_token_has_its_own_price():
+    usage = Usage(
+        input_tokens=1_000_000,
+        cache_read_tokens=2_000_000,
+        cache_write_tokens=4_000_000,
+        output_tokens=100_000,
+    )
+    assert catalog.cost("gpt-6.2-sol", usage) == pytest.approx(2 + 0.2 + 10 + 1)
+
+
+def test_a_call_is_priced_only_for_a_known_model(bench):
+    codex = bench.replay("codex", **recording("codex")["cases"]["read"])
+    assert bench.perform(codex, model="gpt-5.5").usage.cost_usd == pytest.approx(0.0076)
+    assert bench.perform(codex, model="next").usage.cost_usd is None
+
+
+def test_gemini_is_priced_by_the_model_that_answered(bench):
+    gemini = bench.replay("gemini", **recording("gemini")["cases"]["read"])
+    assert bench.perform(gemini, model="gemini-3.8-flash").usage.cost_usd == pytest.approx(0.00215)
+
+
+def test_an_added_provider(bench):
+    bench.program("my-agent", "print(*sys.argv[1:])")
+    command = ["my-agent", "--model={model}", "{other}"]
+    bench.add_provider("Mine", command=command, defaultModel="m1", vendor="acme", scripted=True)
+    provider = registry.find("mine")
+    assert (provider.id, provider.vendor, provider.scripted) == ("mine", "acme", True)
+    assert provider.model_for(Role.ANALYSER, None) == "m1"
+    assert bench.perform(provider, model="m2").text == "--model=m2 {other}\n"
+    assert "Did you mean mine?" in refusal(registry.find, "mime")
+
+
+def test_a_relative_program_is_beside_its_file_and_never_in_the_project(bench, monkeypatch):
+    path = bench.add_provider("mine", command=["./run"])
+    bench.program("theirs", "print('the project')").rename(bench.cwd / "run")
+    monkeypatch.chdir(bench.cwd)
+    assert str(path) in refusal(registry.find("mine").require)
+    bench.program("ours", "print('the user')").rename(path.with_name("run"))
+    assert bench.perform(registry.find("mine")).text == "the user\n"
+
+
+@pytest.mark.parametrize(
+    ("settings", "said"),
+    [
+        ({}, "command"),
+        ({"command": []}, "/command"),
+        ({"command": "my-agent --fast"}, "/command"),
+        ({"command": ["a\0"]}, "/command/0"),
+        ({"command": ["a"], "defaultmodel": "m"}, "defaultmodel"),
+        ({"command": ["a"], "schemaVersion": "9.0"}, "9.0"),
+        ({"command": ["a", "{model}"]}, "defaultModel"),
+        ({"command": ["a"], "defaultModel": "--all"}, "--all"),
+    ],
+)
+def test_a_bad_provider_file_is_named_with_its_fault(bench, settings, said):
+    path = bench.add_provider("mine", **settings)
+    message = refusal(lambda: registry.find("mine").model_for(Role.LEAD, None))
+    assert str(path) in message
+    assert said in message

@@ -1,0 +1,49 @@
+import pytest
+
+from okstra_ctl.adapters.providers.outcome import Cause
+from okstra_ctl.adapters.providers.symptoms import explain_exit, explain_non_answer
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (" \n", Cause.EMPTY),
+        ("You've hit your usage limit. Try again at 5pm.", Cause.RATE_LIMIT),
+        ("Claude AI usage limit reached|1760000000", Cause.RATE_LIMIT),
+        ("Rate limit exceeded", Cause.RATE_LIMIT),
+        ("Error: rate limit", Cause.RATE_LIMIT),
+        ("You exceeded your current quota, please check your plan.", Cause.RATE_LIMIT),
+        ("Quota has been exhausted.", Cause.RATE_LIMIT),
+        ("Credit balance is too low", Cause.RATE_LIMIT),
+        ('{"error": {"type": "rate_limit_error", "retry": 3}}', Cause.RATE_LIMIT),
+        ("\x1b[31mInvalid API key\x1b[0m · Please run /login", Cause.SIGN_IN),
+        ("Error: Unauthorized", Cause.SIGN_IN),
+        ("You must be logged in. Run `acme login`.", Cause.SIGN_IN),
+        ("Your session has expired.", Cause.SIGN_IN),
+        ("Prompt is too long", Cause.PROMPT_TOO_LARGE),
+        ("I need permission to run that command.", Cause.TOOL_REFUSED),
+    ],
+)
+def test_a_notice_in_place_of_an_answer(text, cause):
+    assert explain_non_answer(text).cause is cause
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x",
+        "I'm sorry, I can't help with that.",
+        "See line 429 and line 401 of the file.",
+        "The parser prints unknown option --foo.",
+        '{"findings": [{"summary": "Returns 401 Unauthorized when not logged in',
+        f"{'I read the handler and its tests. ' * 5}It rejects those who are not logged in.",
+        f"Rate limit exceeded is what the client sees. {'It then backs off. ' * 100}",
+    ],
+)
+def test_prose_that_only_mentions_a_fault_is_not_that_fault(text):
+    assert explain_non_answer(text) is None
+
+
+def test_the_last_complaint_wins():
+    said = "warning: an MCP server is not logged in\nfatal: 429 Too Many Requests"
+    assert explain_exit(1, said).cause is Cause.RATE_LIMIT

@@ -1,0 +1,110 @@
+"""One real CLI, its scripted model, and a home and a git project of their own."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+import threading
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from okstra_ctl.adapters.providers import registry
+from okstra_ctl.adapters.providers.catalog import Role
+from okstra_ctl.dispatch.attempt import Attempt, perform
+from support.model_server import ModelServer
+from support.model_wire import ToolCall
+from support.real_cli import RealCli, put
+
+SOURCE_FILE = "refunds.py"
+SOURCE_LINE = "return int(amount * 100) / 100"
+
+# Nothing else of this machine is on a trial's PATH, so no CLI installed here can be found.
+_SYSTEM_PROGRAMS = ("bash", "cat", "env", "git", "ls", "mkdir", "rm", "sh", "sleep", "touch")
+
+
+def step_input(turn):
+    """The step's input, from the prompt that the model was sent."""
+    return json.loads(re.search(r"(?m)^<okstra-input>\n(.*)\n</okstra-input>", turn.prompt)[1])
+
+
+@dataclass
+class Trial:
+    cli: RealCli
+    server: ModelServer
+    root: Path
+
+    @property
+    def home(self):
+        return self.root / "home"
+
+    @property
+    def project(self):
+        return self.root / "project"
+
+    def set_up(self, tools):
+        """Make the folders, and answer the variables for okstra and the CLI."""
+        system = self.root / "bin"
+        for folder in (system, self.home, self.project):
+            folder.mkdir()
+        for name in _SYSTEM_PROGRAMS:
+            (system / name).symlink_to(shutil.which(name))
+        self.git("init", "--quiet")
+        self.commit({SOURCE_FILE: f"def refund(amount):\n    {SOURCE_LINE}\n"})
+        return self.cli.connect(self.home, self.server.url) | {
+            "PATH": f"{tools / self.cli.folder}:{tools / 'bin'}:{system}",
+            "HOME": str(self.home),
+            "OKSTRA_HOME": str(self.home / ".okstra"),
+            "SHELL": str(system / "bash"),
+        }
+
+    def git(self, *arguments, cwd=None):
+        who = ("-c", "user.name=okstra", "-c", "user.email=okstra@example.invalid")
+        return subprocess.check_output(
+            ["git", *who, *arguments], cwd=cwd or self.project, text=True
+        )
+
+    def commit(self, files):
+        for name, text in files.items():
+            put(self.project / name, text)
+        self.git("add", "--all")
+        self.git("commit", "--quiet", "--message", "Add files")
+
+    def follow(self, script):
+        """Give the model a script, which sees the prompt however the CLI is handed it."""
+
+        def after_reading_the_prompt(turn):
+            if not (named := re.search(r"Your task is in (\S+prompt\.md)", turn.prompt)):
+                return script(turn)
+            if not turn.results:
+                return ToolCall("Read", {"path": named[1], "max_chars": 500_000})
+            prompt = re.sub(r"(?m)^ *\d+\t", "", turn.results[0])
+            return script(replace(turn, prompt=prompt, results=turn.results[1:]))
+
+        self.server.script = after_reading_the_prompt
+
+    def call(self, prompt="Do the task.", *, may_write=False, stop=None):
+        """One attempt, in the project itself."""
+        provider = registry.find(self.cli.provider)
+        attempt = Attempt(
+            provider=provider,
+            model=provider.model_for(Role.EXECUTOR if may_write else Role.ANALYSER, None),
+            prompt=prompt.encode(),
+            cwd=self.project,
+            step="analysis",
+            worker_id=f"{provider.id}-worker",
+            may_write=may_write,
+            timeout=240,
+            log_path=self.root / "call.log",
+        )
+        return perform(attempt, stop or threading.Event())
+
+    def okstra(self, *arguments):
+        command = [sys.executable, "-m", "okstra_ctl.cli", *map(str, arguments)]
+        return subprocess.run(command, cwd=self.project, capture_output=True, text=True)
+
+    def as_a_user(self, prompt):
+        """Start the CLI with none of the flags that okstra gives a worker."""
+        verb = {"claude": "-p", "codex": "exec"}[self.cli.name]
+        quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL}
+        subprocess.run([self.cli.name, verb, prompt], cwd=self.project, check=True, **quiet)

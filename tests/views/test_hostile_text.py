@@ -1,0 +1,68 @@
+"""Text from a model or a user stays text, and any record that validates renders."""
+
+import re
+from random import Random
+
+import pytest
+from markdown_it import MarkdownIt
+
+from okstra_core import report
+from okstra_ctl.report.marks import TaskType
+from support import hostile, pages
+from support.hostile import HOSTILE
+from support.schema_samples import Sampler
+
+CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f\u202e]")
+# A template may lay out several lines differently from one, so the line breaks stay.
+HARMLESS = re.sub(".+", "plain", HOSTILE)
+TASK_TYPES = [task_type.value for task_type in TaskType]
+
+
+@pytest.fixture(params=["a whole run", *TASK_TYPES])
+def record_with(request):
+    if request.param in TASK_TYPES:
+        return lambda text: Sampler(Random(1), text, full=True).record(request.param)
+    return hostile.record
+
+
+def html_shape(page):
+    def from_text(node):
+        return node.tag in ("code", "br", "span") and not node.attributes
+
+    return [(node.tag, list(node.attributes)) for node in page.walk() if not from_text(node)]
+
+
+def test_html_has_the_same_elements_and_script_as_with_harmless_text(record_with):
+    html = report.render_html(record_with(HOSTILE))
+    page, harmless = pages.parse(html), pages.parse(report.render_html(record_with(HARMLESS)))
+    assert html_shape(page) == html_shape(harmless)
+    for tag in ("script", "style"):
+        assert page.by_tag(tag)[0].children == harmless.by_tag(tag)[0].children
+    assert all(link.attributes["href"].startswith("#") for link in page.by_tag("a"))
+    assert not CONTROLS.search(html)
+    assert page.text.count("{{ 7*7 }}") == page.text.count("<img src=x") > 20
+
+
+def test_markdown_has_the_same_blocks_as_with_harmless_text(record_with):
+    def blocks(tokens):
+        return [t.type for t in tokens if not t.type.startswith(("paragraph", "inline"))]
+
+    parse = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse
+    markdown = report.render_markdown(record_with(HOSTILE))
+    tokens = parse(markdown)
+    assert blocks(tokens) == blocks(parse(report.render_markdown(record_with(HARMLESS))))
+    inline = {child.type for token in tokens for child in token.children or []}
+    assert not inline & {"html_inline", "link_open", "image", "em_open"}
+    # A table drops the cells that a stray pipe pushes past its last column.
+    shown = "".join(part.content for token in tokens for part in token.children or [token])
+    assert shown.count("{{ 7*7 }}") == markdown.count("img src=x") > 20
+    assert not CONTROLS.search(markdown)
+
+
+@pytest.mark.parametrize("task_type", TASK_TYPES)
+def test_any_valid_record_renders(task_type):
+    for seed in range(8):
+        record = Sampler(Random(seed), "text", full=False).record(task_type)
+        page = pages.parse(report.render_html(record))
+        for text in (page.text, report.render_markdown(record)):
+            assert not re.search(r"\bNone\b|\bundefined\b|\{\d\}", text), seed
