@@ -1,0 +1,60 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+
+.PHONY: bench build demo test test-browser test-installs test-providers lint format schemas docs promises
+
+$(VENV)/.ready: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet "maturin>=1.16,<2"
+	touch $@
+
+build: $(VENV)/.ready
+	VIRTUAL_ENV="$(CURDIR)/$(VENV)" $(BIN)/maturin develop --release --extras dev --quiet
+
+demo: build
+	$(BIN)/okstra demo
+
+test: build
+	cargo test --quiet
+	$(BIN)/pytest -q -n auto --dist worksteal
+
+.tools/providers/.ready: tests/real_clis/install.sh
+	sh tests/real_clis/install.sh $(@D)
+	touch $@
+
+test-providers: build .tools/providers/.ready
+	sh tests/real_clis/run.sh .tools/providers "$(CURDIR)/$(BIN)/python" -q
+
+test-browser: build
+	$(BIN)/python -m pip install --quiet "playwright>=1.66,<2"
+	$(BIN)/pytest -q tests/browser
+
+lint: build
+	cargo fmt --check
+	PYO3_PYTHON="$(CURDIR)/$(BIN)/python" cargo clippy --all-targets --all-features -- -D warnings
+	$(BIN)/ruff format --check .
+	$(BIN)/ruff check .
+	$(BIN)/mypy
+	$(BIN)/python -m mypy.stubtest okstra_core
+
+format: build
+	cargo fmt
+	$(BIN)/ruff check --fix .
+	$(BIN)/ruff format .
+
+schemas: build
+	$(BIN)/python -m okstra_ctl.cli._schemas schemas
+
+bench: build
+	$(BIN)/python -m benchmarks
+
+docs: build
+	OKSTRA_HOME=/nonexistent $(BIN)/python -m okstra_ctl.cli._reference > docs/cli.md
+
+test-installs: build
+	$(BIN)/python -m pip install --quiet uv
+	PATH="$(CURDIR)/$(BIN):$$PATH" sh tests/installs.sh "$(CURDIR)/$(BIN)/python" $(NEWER_PYTHON)
+
+promises: build
+	OKSTRA_HOME=/nonexistent PYTHONPATH=tests $(BIN)/python tests/promises/surface.py
