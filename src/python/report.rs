@@ -68,14 +68,16 @@ fn report_assemble<'py>(
 
 #[pyfunction]
 fn report_render_markdown(record: &Object<'_>) -> PyResult<String> {
-    Ok(with_document(record, |record| report::render_markdown(&record))?.0)
+    let (bytes, _) = document::read(record)?;
+    Ok(record.py().detach(|| report::render_markdown(&bytes))?)
 }
 
 #[pyfunction]
 fn report_render_html(record: &Object<'_>, translation: Option<&Object<'_>>) -> PyResult<String> {
     let translation = translation.map(value).transpose()?;
-    let render = |record| report::render_html(&record, translation.as_ref());
-    Ok(with_document(record, render)?.0)
+    let (bytes, _) = document::read(record)?;
+    let render = || report::render_html(&bytes, translation.as_ref());
+    Ok(record.py().detach(render)?)
 }
 
 #[pyfunction]

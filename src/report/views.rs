@@ -5,10 +5,10 @@
 
 use std::collections::HashMap;
 use std::panic::resume_unwind;
-use std::sync::{LazyLock, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock, mpsc};
 use std::thread;
 
-use minijinja::value::merge_maps;
+use minijinja::value::{Object, merge_maps};
 use minijinja::{AutoEscape, Environment, UndefinedBehavior, context};
 use serde_json::Value;
 
@@ -52,53 +52,95 @@ pub fn view_digests() -> Result<&'static ViewDigests> {
     DIGESTS.get_or_init(compute).as_ref().map_err(Clone::clone)
 }
 
-pub fn render_markdown(record: &Value) -> Result<String> {
-    checked(MARKDOWN, record, ENGLISH)
+pub fn render_markdown(record: &[u8]) -> Result<String> {
+    checked(record, |fields, digest| {
+        render(MARKDOWN, fields, digest, ENGLISH, false)
+    })
 }
 
+pub fn render_html(record: &[u8], translation: Option<&Value>) -> Result<String> {
+    let html = |fields: minijinja::Value, digest| {
+        let language = fields
+            .get_attr("meta")
+            .and_then(|meta| meta.get_attr("reportLanguage"));
+        let language = language.unwrap_or_default();
+        let language = language.as_str().unwrap_or(ENGLISH);
+        render(HTML, fields, digest, language, translation.is_some())
+    };
+    let Some(translation) = translation else {
+        return checked(record, html);
+    };
+    let record = json::parse(record)?;
+    let translated = Contract::shipped()?.translate(&record, translation)?;
+    let digest = Digest::of_json(&record);
+    let fields = jinja::json::frozen(&json::pretty(&translated))?;
+    html(fields, Box::new(|| Some(digest)))
+}
+
+/// Gives the record's digest, and waits for it if need be.
+type Digesting = Box<dyn FnOnce() -> Option<Digest> + Send>;
+
 /// Digests and validates on a second thread while this one renders. A bad record is refused first.
-fn checked(name: &str, record: &Value, language: &str) -> Result<String> {
-    let digest = LazyLock::new(|| Digest::of_json(record));
-    let check = || {
-        LazyLock::force(&digest);
-        Contract::shipped()?.check_record(record)
+///
+/// Each thread reads the bytes into its own kind of tree, which is quicker than converting one.
+fn checked(
+    record: &[u8],
+    render: impl FnOnce(minijinja::Value, Digesting) -> Result<String>,
+) -> Result<String> {
+    let (sender, receiver) = mpsc::channel();
+    let check = move || {
+        let record = json::parse(record)?;
+        let _ = sender.send(Digest::of_json(&record));
+        Contract::shipped()?.check_record(&record)
     };
     thread::scope(|scope| {
-        let checking = thread::Builder::new().spawn_scoped(scope, check);
-        let fields = jinja::json::frozen(record);
-        let rendered = render(name, fields, &digest, language, false);
-        match checking {
-            Ok(thread) => thread.join().unwrap_or_else(|panic| resume_unwind(panic))?,
-            Err(_) => check()?,
+        let checking = match thread::Builder::new().spawn_scoped(scope, check.clone()) {
+            Ok(thread) => Some(thread),
+            Err(_) => check().map(|()| None)?,
+        };
+        // With no sender left, a check that fails ends the wait for its digest.
+        drop(check);
+        let digest = Box::new(move || receiver.recv().ok());
+        let rendered = jinja::json::frozen(record).and_then(|fields| render(fields, digest));
+        if let Some(thread) = checking {
+            thread.join().unwrap_or_else(|panic| resume_unwind(panic))?;
         }
         rendered
     })
 }
 
-pub fn render_html(record: &Value, translation: Option<&Value>) -> Result<String> {
-    let language = record["meta"]["reportLanguage"].as_str().unwrap_or(ENGLISH);
-    let Some(translation) = translation else {
-        return checked(HTML, record, language);
-    };
-    let translated = Contract::shipped()?.translate(record, translation)?;
-    let fields = jinja::json::frozen(&translated);
-    render(HTML, fields, &Digest::of_json(record), language, true)
+/// A template's `digests`.
+#[derive(Debug)]
+struct Digests {
+    record: LazyLock<Option<Digest>, Digesting>,
+    view: &'static ViewDigests,
+}
+
+impl Object for Digests {
+    fn get_value(self: &Arc<Self>, key: &minijinja::Value) -> Option<minijinja::Value> {
+        let digest = match key.as_str()? {
+            "record" => self.record.as_ref()?,
+            "schema" => &self.view.schema,
+            "templates" => &self.view.templates,
+            _ => return None,
+        };
+        Some(digest.as_str().into())
+    }
 }
 
 fn render(
     name: &str,
     fields: minijinja::Value,
-    record: &Digest,
+    record: Digesting,
     language: &str,
     translated: bool,
 ) -> Result<String> {
-    let view = view_digests()?;
+    let digests = Digests {
+        record: LazyLock::new(record),
+        view: view_digests()?,
+    };
     let extras = context! {
-        digests => context! {
-            record => record.as_str(),
-            schema => view.schema.as_str(),
-            templates => view.templates.as_str(),
-        },
+        digests => minijinja::Value::from_object(digests),
         strings => strings(language)?,
         translated,
     };
@@ -154,7 +196,7 @@ fn strings(language: &str) -> Result<minijinja::Value> {
             let layer = json::parse(&resource(&name)?).map_err(|error| error.in_file(name))?;
             overlay(&mut strings, layer);
         }
-        Ok(jinja::json::frozen(&strings))
+        jinja::json::frozen(&json::pretty(&strings))
     };
     LANGUAGES[layers[layers.len() - 1]]
         .get_or_init(load)

@@ -1,11 +1,12 @@
 //! JSON as template values.
 
 use std::collections::BTreeMap;
+use std::marker::PhantomData;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 use minijinja::Value;
-use minijinja::value::{Enumerator, Object, Serde};
+use minijinja::value::{Enumerator, Object};
 
 use super::collections::{Dict, List};
 use crate::json::{self, Builder};
@@ -15,26 +16,55 @@ const FEW: usize = 24;
 
 /// Reads a document into lists and dicts that a template may change.
 pub fn parse(bytes: &[u8]) -> crate::Result<Value> {
-    json::build(bytes, &mut Mutable)
+    json::build(bytes, &mut Values::<IndexMap<_, _>>(PhantomData))
 }
 
-/// A copy that no template can change, and that is quicker to make and to read.
+/// Reads a document into values that no template can change, and that are quicker to make and read.
 ///
-/// Its keys are listed by name, so that documents with one digest render alike.
-pub fn frozen(json: &serde_json::Value) -> Value {
-    match json {
-        serde_json::Value::String(text) => text.into(),
-        serde_json::Value::Array(items) => items.iter().map(frozen).collect(),
-        serde_json::Value::Object(members) => {
-            let pairs = members
-                .iter()
-                .map(|(key, value)| (key.into(), frozen(value)));
-            match members.len() {
-                ..=FEW => Value::from_object(Few(pairs.collect())),
-                _ => Value::from_object(pairs.collect::<BTreeMap<_, _>>()),
-            }
+/// Its keys are listed by name, so that documents with one digest render alike. Refusing a
+/// repeated key is left to the caller.
+pub fn frozen(bytes: &[u8]) -> crate::Result<Value> {
+    json::build(bytes, &mut Values::<Vec<_>>(PhantomData))
+}
+
+/// How a template's mappings and lists are held.
+trait Members: Default {
+    fn has(&self, key: &Value) -> bool;
+    fn add(&mut self, key: Value, value: Value);
+    fn mapping(self) -> Value;
+    fn list(items: Vec<Value>) -> Value;
+}
+
+impl Members for IndexMap<Value, Value> {
+    fn has(&self, key: &Value) -> bool {
+        self.contains_key(key)
+    }
+    fn add(&mut self, key: Value, value: Value) {
+        self.insert(key, value);
+    }
+    fn mapping(self) -> Value {
+        Value::from_object(Dict::from(self))
+    }
+    fn list(items: Vec<Value>) -> Value {
+        List::of(items)
+    }
+}
+
+impl Members for Vec<(Value, Value)> {
+    fn has(&self, _: &Value) -> bool {
+        false
+    }
+    fn add(&mut self, key: Value, value: Value) {
+        self.push((key, value));
+    }
+    fn mapping(self) -> Value {
+        match self.len() {
+            ..=FEW => Value::from_object(Few(self)),
+            _ => Value::from_object(BTreeMap::from_iter(self)),
         }
-        scalar => Serde(scalar).into(),
+    }
+    fn list(items: Vec<Value>) -> Value {
+        Value::from_object(items)
     }
 }
 
@@ -62,12 +92,12 @@ impl Object for Few {
     }
 }
 
-struct Mutable;
+struct Values<M>(PhantomData<M>);
 
-impl Builder for Mutable {
+impl<M: Members> Builder for Values<M> {
     type Value = Value;
     type Key = Value;
-    type Object = IndexMap<Value, Value>;
+    type Object = M;
 
     fn null(&mut self) -> Value {
         ().into()
@@ -91,18 +121,18 @@ impl Builder for Mutable {
         value.into()
     }
     fn array(&mut self, items: Vec<Value>) -> Value {
-        List::of(items)
+        M::list(items)
     }
-    fn open(&mut self) -> Self::Object {
-        IndexMap::new()
+    fn open(&mut self) -> M {
+        M::default()
     }
-    fn key(&mut self, object: &Self::Object, key: &str) -> Option<Value> {
-        Some(key.into()).filter(|key| !object.contains_key(key))
+    fn key(&mut self, object: &M, key: &str) -> Option<Value> {
+        Some(key.into()).filter(|key| !object.has(key))
     }
-    fn insert(&mut self, object: &mut Self::Object, key: Value, value: Value) {
-        object.insert(key, value);
+    fn insert(&mut self, object: &mut M, key: Value, value: Value) {
+        object.add(key, value);
     }
-    fn close(&mut self, object: Self::Object) -> Value {
-        Value::from_object(Dict::from(object))
+    fn close(&mut self, object: M) -> Value {
+        object.mapping()
     }
 }
