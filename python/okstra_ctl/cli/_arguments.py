@@ -1,9 +1,9 @@
-"""Arguments that many commands share."""
+"""Flags that most commands have, and the kinds of value that a flag takes."""
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 
-from okstra_ctl.project.layout import Run
+from okstra_ctl.project import files
 
 
 def add_project_root(parser: ArgumentParser) -> None:
@@ -16,24 +16,14 @@ def add_json(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
 
-def add_run_manifest(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--run-manifest", type=Path, metavar="FILE", help="default: the project's latest run"
-    )
-    add_project_root(parser)
+def text_or_file(text: str | None, file: Path | None) -> str:
+    """`text`, else the content of `file`."""
+    return files.read_text(source(file)) if file else text or ""
 
 
-def chosen_run(args: Namespace) -> Run:
-    """The run that `add_run_manifest`'s arguments name."""
-    from okstra_ctl.project import registration, runs
-    from okstra_ctl.project.refusal import Refusal
-
-    if args.run_manifest:
-        return runs.owning(args.run_manifest, args.project_root)
-    project = registration.registered(args.project_root)
-    if not (found := runs.oldest_first(project)):
-        raise Refusal("the project has no run yet", "Start one with `okstra run`.", project.root)
-    return found[-1]
+def source(file: Path) -> Path:
+    """`-` means standard input."""
+    return Path("/dev/stdin") if str(file) == "-" else file
 
 
 def amount(text: str) -> float:

@@ -1,33 +1,6 @@
-"""How summaries are shown: figures for people, and one JSON object for programs."""
+"""Counts, times and sizes, as people read them."""
 
-from collections.abc import Iterable, Mapping, Sequence
-
-from okstra_ctl.cli._output import note, one_line, print_json, print_table, say
-from okstra_ctl.project.documents import plain
-
-
-def print_result(result: object = None, **fields: object) -> None:
-    print_json({"ok": True, **(plain(result) or {}), **fields})
-
-
-def print_rows(header: Sequence[str], rows: Iterable[Sequence[object]], empty: str = "") -> None:
-    """A table in which a missing value is a dash; without rows, the sentence `empty`."""
-    if cells := [["-" if cell is None else cell for cell in row] for row in rows]:
-        print_table(header, cells)
-    elif empty:
-        say(empty)
-
-
-def print_fields(fields: Mapping[str, object]) -> None:
-    shown = {name: value for name, value in fields.items() if value not in (None, "")}
-    width = max(map(len, shown), default=0)
-    for name, value in shown.items():
-        say(f"{name:<{width}}  {one_line(str(value))}")
-
-
-def warn_left_out(errors: Iterable[str]) -> None:
-    for error in errors:
-        note(f"warning: left out {one_line(error)}")
+from collections.abc import Mapping
 
 
 def counted(count: int, noun: str) -> str:

@@ -5,8 +5,8 @@ from argparse import ArgumentParser
 from okstra_ctl.adapters.hosts import registry
 from okstra_ctl.adapters.hosts.installation import Changes
 from okstra_ctl.cli._arguments import add_json
-from okstra_ctl.cli._output import say
-from okstra_ctl.cli._summaries import counted, print_result
+from okstra_ctl.cli._figures import counted
+from okstra_ctl.cli._output import print_result, say
 from okstra_ctl.project.names import split_list
 
 

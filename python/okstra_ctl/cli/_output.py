@@ -1,11 +1,11 @@
 """Results go to standard output; progress and errors to standard error."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from unicodedata import east_asian_width
 
 from okstra_core import OkstraError
-from okstra_ctl.project.documents import encode
+from okstra_ctl.project.documents import encode, plain
 from okstra_ctl.project.refusal import UsageError
 from okstra_ctl.project.text import inert as inert
 from okstra_ctl.project.text import one_line as one_line
@@ -36,6 +36,30 @@ def _width(text: str) -> int:
     if text.isascii():
         return len(text)
     return sum(2 if east_asian_width(char) in "WF" else 1 for char in text)
+
+
+def print_result(result: object = None, **fields: object) -> None:
+    print_json({"ok": True, **(plain(result) or {}), **fields})
+
+
+def print_rows(header: Sequence[str], rows: Iterable[Sequence[object]], empty: str = "") -> None:
+    """A table in which a missing value is a dash; without rows, the sentence `empty`."""
+    if cells := [["-" if cell is None else cell for cell in row] for row in rows]:
+        print_table(header, cells)
+    elif empty:
+        say(empty)
+
+
+def print_fields(fields: Mapping[str, object]) -> None:
+    shown = {name: value for name, value in fields.items() if value not in (None, "")}
+    width = max(map(len, shown), default=0)
+    for name, value in shown.items():
+        say(f"{name:<{width}}  {one_line(str(value))}")
+
+
+def warn_left_out(errors: Iterable[str]) -> None:
+    for error in errors:
+        note(f"warning: left out {one_line(error)}")
 
 
 def report_error(error: Exception, *, as_json: bool) -> int:

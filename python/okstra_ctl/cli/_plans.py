@@ -36,6 +36,6 @@ def _only_planned(project: Project) -> Task:
         raise Refusal("no task has a plan yet", "`okstra status` gives each task's next step.")
     waiting = [task for task in planned if not plans.find(task).run.approval.exists()] or planned
     if len(waiting) > 1:
-        listed = ", ".join(f"{task.group}:{task.id}" for task in waiting)
+        listed = ", ".join(task.name for task in waiting)
         raise Refusal("several tasks have a plan", f"Name one: {listed}.")
     return waiting[0]

@@ -5,6 +5,7 @@ from contextlib import chdir
 from pathlib import Path
 
 from okstra_ctl.cli._arguments import add_json, add_project_root
+from okstra_ctl.insight.task_rows import in_group
 from okstra_ctl.project import registration, tasks
 from okstra_ctl.project.layout import Project, Task
 from okstra_ctl.project.refusal import Refusal
@@ -60,6 +61,4 @@ def task(args: Namespace) -> Task:
 
 
 def chosen_tasks(args: Namespace) -> list[Task]:
-    from okstra_ctl.insight.task_rows import in_group
-
     return in_group(project(args), args.task_group) if args.task is None else [task(args)]

@@ -9,15 +9,19 @@ Example:
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Mapping
+from functools import wraps
 from pathlib import Path
+from typing import Any
 
 from okstra_core import invocation
-from okstra_ctl.cli._arguments import add_project_root, chosen_run
+from okstra_ctl.cli._arguments import add_project_root
 from okstra_ctl.cli._output import note, print_json
+from okstra_ctl.cli._runs import chosen_run
+from okstra_ctl.cli._verbs import Handler, Verbs
 from okstra_ctl.project.refusal import UsageError
 from okstra_ctl.project.registration import locate
 
-_Verb = Callable[[Path, Namespace], Mapping[str, object]]
+_Action = Callable[[Path, Namespace], Mapping[str, object]]
 
 _IN_RUN = ("run_manifest", "assignment_ref", "prompt_path", "result_path")
 _ASSIGNMENT = {
@@ -31,31 +35,28 @@ _ASSIGNMENT = {
 
 
 def configure(parser: ArgumentParser) -> None:
-    verbs = parser.add_subparsers(title="verbs", metavar="VERB", required=True)
+    verbs = Verbs(parser)
 
-    def verb(name: str, action: _Verb, summary: str, *, metadata: bool = True) -> ArgumentParser:
-        own = verbs.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-        own.set_defaults(action=action)
+    def verb(name: str, action: _Action, *, metadata: bool = True) -> ArgumentParser:
+        own = verbs.add(name, _printing(action))
         add_project_root(own)
         own.add_argument("--json", action="store_true", help="print a refusal as JSON too")
         if metadata:
             _file(own, "--metadata", "the metadataPath that materialize printed")
         return own
 
-    _configure_materialize(
-        verb("materialize", _materialize, "Compose a prompt and publish it once", metadata=False)
-    )
-    verb("verify", _verify, "Recompose a prompt and name each file that drifted")
-    record = verb("record-dispatch", _record_dispatch, "Note that a host sent a run's prompt")
-    link = verb("link-result", _link_result, "Store the answer that a host got", metadata=False)
+    _configure_materialize(verb("materialize", _materialize, metadata=False))
+    verb("verify", _verify)
+    record = verb("record-dispatch", _record_dispatch)
+    link = verb("link-result", _link_result, metadata=False)
     link.add_argument("--dispatch-id", required=True, metavar="ID", help="from record-dispatch")
     _file(link, "--result", "the agent's answer, as it was returned")
     for own in (record, link):
         _file(own, "--run-manifest", "the run that waits for this call")
-    result = verb("materialize-result", _materialize_result, "Store a standalone call's answer")
+    result = verb("materialize-result", _materialize_result)
     _file(result, "--returned-body", "the agent's answer, as it was returned")
-    verb("complete", _complete, "Mark a standalone call's stored answer as final")
-    verb("verify-completion", _verify_completion, "Verify a completed call and print its answer")
+    verb("complete", _complete)
+    verb("verify-completion", _verify_completion)
 
 
 def _file(parser: ArgumentParser, flag: str, meaning: str) -> None:
@@ -93,18 +94,23 @@ def _found(given: str) -> Path:
     return path.absolute() if path.exists() else path
 
 
-def run(args: Namespace) -> int:
-    root = locate(args.project_root).root
-    if vars(args).get("run_manifest"):
-        args.run_manifest = root / args.run_manifest
-    answer = {"ok": True, **args.action(root, args)}
-    print_json(answer)
-    for problem in answer.get("problems", ()):
-        note(f"okstra: {problem['path']}: {problem['message']}")
-    return 0 if answer["ok"] else 1
+def _printing(action: _Action) -> Handler:
+    @wraps(action)
+    def handler(args: Namespace) -> int:
+        root = locate(args.project_root).root
+        if vars(args).get("run_manifest"):
+            args.run_manifest = root / args.run_manifest
+        answer: dict[str, Any] = {"ok": True, **action(root, args)}
+        print_json(answer)
+        for problem in answer.get("problems", ()):
+            note(f"okstra: {problem['path']}: {problem['message']}")
+        return 0 if answer["ok"] else 1
+
+    return handler
 
 
 def _materialize(root: Path, args: Namespace) -> invocation.Published:
+    """Compose a prompt and publish it once"""
     in_run = args.run_manifest is not None
     if in_run:
         _require(args, "in a run", needed=_IN_RUN[:2], barred=("purpose", *_ASSIGNMENT))
@@ -138,10 +144,12 @@ def _require(
 
 
 def _verify(root: Path, args: Namespace) -> invocation.Verdict:
+    """Recompose a prompt and name each file that drifted"""
     return invocation.verify(root, args.metadata)
 
 
 def _record_dispatch(_: Path, args: Namespace) -> Mapping[str, object]:
+    """Note that a host sent a run's prompt"""
     from okstra_ctl.dispatch.native import record_dispatch
 
     dispatch = record_dispatch(chosen_run(args), args.metadata)
@@ -152,6 +160,7 @@ def _record_dispatch(_: Path, args: Namespace) -> Mapping[str, object]:
 
 
 def _link_result(_: Path, args: Namespace) -> Mapping[str, object]:
+    """Store the answer that a host got"""
     from okstra_ctl.dispatch.native import link_result
 
     owner = chosen_run(args)
@@ -164,12 +173,15 @@ def _link_result(_: Path, args: Namespace) -> Mapping[str, object]:
 
 
 def _materialize_result(root: Path, args: Namespace) -> invocation.PublishedResult:
+    """Store a standalone call's answer"""
     return invocation.materialize_result(root, args.metadata, args.returned_body)
 
 
 def _complete(root: Path, args: Namespace) -> invocation.Completed:
+    """Mark a standalone call's stored answer as final"""
     return invocation.complete(root, args.metadata)
 
 
 def _verify_completion(root: Path, args: Namespace) -> invocation.CompletionVerdict:
+    """Verify a completed call and print its answer"""
     return invocation.verify_completion(root, args.metadata)

@@ -7,8 +7,10 @@ Example:
 from argparse import ArgumentParser, Namespace
 
 from okstra_ctl.cli import _subjects
-from okstra_ctl.cli._output import note, say
-from okstra_ctl.cli._summaries import print_result
+from okstra_ctl.cli._output import note, print_result, say
+from okstra_ctl.project import config, pr_template, registration
+from okstra_ctl.project.refusal import Refusal
+from okstra_ctl.worktree import git
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -16,10 +18,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from okstra_ctl.project import config, pr_template, registration
-    from okstra_ctl.project.refusal import Refusal
-    from okstra_ctl.worktree import git
-
     project = _subjects.any_project(args)
     if project.legacy_store.exists() and not project.registration.exists():
         message = "okstra's files are still in their old folder"

@@ -8,14 +8,14 @@ from argparse import ArgumentParser, Namespace
 
 from okstra_ctl.cli import _arguments
 from okstra_ctl.cli._output import print_json
+from okstra_ctl.cli._verbs import Verbs
 from okstra_ctl.lifecycle.review import target
 from okstra_ctl.project import registration, tasks
 from okstra_ctl.project.refusal import UsageError
 
 
 def configure(parser: ArgumentParser) -> None:
-    verbs = parser.add_subparsers(dest="verb", required=True)
-    verb = verbs.add_parser("target", help="resolve the commits and the report's path")
+    verb = Verbs(parser).add("target", _target)
     verb.add_argument("--branch", metavar="REF", help="default: the current branch")
     verb.add_argument("--task-key", metavar="TASK", help="with --stage, in place of --branch")
     verb.add_argument("--stage", type=int, metavar="N")
@@ -24,7 +24,8 @@ def configure(parser: ArgumentParser) -> None:
     _arguments.add_json(verb)
 
 
-def run(args: Namespace) -> int:
+def _target(args: Namespace) -> None:
+    """Resolve the commits and the report's path"""
     project = registration.locate(args.project_root)
     if args.task_key is None and args.stage is None:
         print_json(target.of_branch(project, args.branch, args.base))
@@ -34,4 +35,3 @@ def run(args: Namespace) -> int:
         )
     else:
         print_json(target.of_stage(tasks.find(project, args.task_key), args.stage, args.base))
-    return 0

@@ -11,6 +11,12 @@ Example:
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from okstra_ctl.cli._output import one_line, print_json, say
+from okstra_ctl.insight.compat import check_tree
+from okstra_ctl.insight.compat.answer import Result
+from okstra_ctl.insight.compat.records import RecordCheck
+from okstra_ctl.project.refusal import UsageError
+
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
@@ -23,12 +29,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from okstra_ctl.cli._output import one_line, print_json, say
-    from okstra_ctl.insight.compat import check_tree
-    from okstra_ctl.insight.compat.answer import Result
-    from okstra_ctl.insight.compat.records import RecordCheck
-    from okstra_ctl.project.refusal import UsageError
-
     if (args.template or args.helpers) and not args.templates:
         raise UsageError("--template and --helpers need --templates", "Name that folder too.")
     records = RecordCheck(args.schema, args.templates, args.template, args.helpers)

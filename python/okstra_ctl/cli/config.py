@@ -13,9 +13,9 @@ Example:
 
 from argparse import ArgumentParser, Namespace
 
+from okstra_ctl.adapters.providers import registry
 from okstra_ctl.cli import _subjects
-from okstra_ctl.cli._output import say
-from okstra_ctl.cli._summaries import print_result, print_rows
+from okstra_ctl.cli._output import print_result, print_rows, say
 from okstra_ctl.cli._verbs import Verbs
 from okstra_ctl.project import enrolment, layout, registration, settings
 from okstra_ctl.project.refusal import Refusal
@@ -36,11 +36,6 @@ def configure(parser: ArgumentParser) -> None:
         default = "project" if act in (_set, _unset) else "the one that wins"
         verb.add_argument("--scope", choices=scopes, help=f"default: {default}")
         _subjects.add_project(verb)
-
-
-def run(args: Namespace) -> int:
-    args.act(args)
-    return 0
 
 
 def _look_up(args: Namespace, scope: str | None, key: Key | None) -> list[Setting]:
@@ -82,8 +77,6 @@ def _show(args: Namespace) -> None:
 
 def _set(args: Namespace) -> None:
     """Change one setting"""
-    from okstra_ctl.adapters.providers import registry
-
     project, scope = _subjects.any_project(args), Scope(args.scope or Scope.PROJECT)
     key = Key.parse(args.key)
     value = settings.parse_value(project, scope, key, args.value)

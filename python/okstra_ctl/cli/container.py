@@ -8,7 +8,7 @@ from argparse import ArgumentParser, Namespace
 
 from okstra_ctl.adapters.compose import Container
 from okstra_ctl.cli import _arguments, _subjects
-from okstra_ctl.cli._summaries import print_result, print_rows
+from okstra_ctl.cli._output import print_result, print_rows
 from okstra_ctl.cli._verbs import Verbs
 from okstra_ctl.lifecycle import containers
 from okstra_ctl.project.layout import Task
@@ -30,13 +30,8 @@ def configure(parser: ArgumentParser) -> None:
     down.add_argument("--volumes", action="store_true", help="also remove the group's volumes")
 
 
-def run(args: Namespace) -> int:
-    args.act(args)
-    return 0
-
-
 def _up(args: Namespace) -> None:
-    """build and start the group from the accepted commit"""
+    """Build and start the group from the accepted commit"""
     pairs = [pair.partition("=") for pair in args.env]
     if not all(name.isidentifier() and sign for name, sign, _ in pairs):
         raise UsageError("an --env is not NAME=VALUE", "Write it as in --env PORT=8081.")
@@ -45,13 +40,13 @@ def _up(args: Namespace) -> None:
 
 
 def _status(args: Namespace) -> None:
-    """show the group's containers"""
+    """Show the group's containers"""
     task = _subjects.task(args)
     _show(args, task, containers.group_of(task).containers())
 
 
 def _down(args: Namespace) -> None:
-    """stop and remove the group and its checkout"""
+    """Stop and remove the group and its checkout"""
     task = _subjects.task(args)
     containers.down(task, volumes=args.volumes)
     _show(args, task, [])

@@ -8,8 +8,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from okstra_ctl.cli import _arguments, _subjects
-from okstra_ctl.cli._output import say
-from okstra_ctl.cli._summaries import print_result, print_rows, size
+from okstra_ctl.cli._figures import size
+from okstra_ctl.cli._output import print_result, print_rows, say
+from okstra_ctl.insight import context_cost
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -19,8 +20,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from okstra_ctl.insight import context_cost
-
     task = _subjects.task(args)
     cost = context_cost.of(task, args.top)
     if args.json:

@@ -11,11 +11,11 @@ Example:
 """
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable
 from pathlib import Path
 
 from okstra_core import _native, convergence
 from okstra_ctl.cli._output import note, print_json, say
+from okstra_ctl.cli._verbs import Handler, Verbs
 from okstra_ctl.lead import convergence_files, convergence_start
 from okstra_ctl.project import files
 from okstra_ctl.project.refusal import reading
@@ -33,18 +33,15 @@ _PATHS = {
 
 
 def configure(parser: ArgumentParser) -> None:
-    verbs = parser.add_subparsers(dest="verb", required=True, metavar="VERB")
+    verbs = Verbs(parser)
 
-    def verb(name: str, step: Callable[[Namespace], int], *paths: str) -> ArgumentParser:
-        added = verbs.add_parser(
-            name, help=step.__doc__, description=step.__doc__, allow_abbrev=False
-        )
+    def verb(name: str, step: Handler, *paths: str) -> ArgumentParser:
+        added = verbs.add(name, step)
         for flag in paths:
             added.add_argument(
                 f"--{flag}", type=Path, required=True, metavar="PATH", help=_PATHS[flag]
             )
         added.add_argument("--json", action="store_true", help="print a refusal as JSON too")
-        added.set_defaults(step=step)
         return added
 
     verb("seed", _seed, "groups", "work-state", "final-state", "migration-dir").add_argument(
@@ -61,18 +58,13 @@ def configure(parser: ArgumentParser) -> None:
     )
 
 
-def run(args: Namespace) -> int:
-    status: int = args.step(args)
-    return status
-
-
 def _done(**fields: object) -> int:
     print_json({"ok": True, **fields})
     return 0
 
 
 def _seed(args: Namespace) -> int:
-    """Create, resume or restart the working state, or reuse a valid final state."""
+    """Create, resume or restart the working state, or reuse a valid final state"""
     paths = args.groups, args.work_state, args.final_state, args.migration_dir
     start = convergence_start.seed(*paths, restart=args.restart_from_round0)
     if start.warning:
@@ -86,18 +78,18 @@ def _seed(args: Namespace) -> int:
 
 
 def _plan_round(args: Namespace) -> int:
-    """Write and print who votes on what next, or that it is time to finalize."""
+    """Write and print who votes on what next, or that it is time to finalize"""
     return _done(**_native.read_json(convergence_files.plan_round(args.work_state, args.plan)))
 
 
 def _apply_round(args: Namespace) -> int:
-    """Record a round's votes, whole or not at all."""
+    """Record a round's votes, whole or not at all"""
     step = convergence_files.apply_round(args.work_state, args.plan, args.results)
     return _done(applied=step.applied, **_native.read_json(step.state)["roundHistory"][-1])
 
 
 def _critic_prompt(args: Namespace) -> int:
-    """Print the instructions for a critic that looks for what the analysers missed."""
+    """Print the instructions for a critic that looks for what the analysers missed"""
     from okstra_ctl.agent.critic_prompt import critic_prompt
 
     with reading(args.work_state):
@@ -109,7 +101,7 @@ def _critic_prompt(args: Namespace) -> int:
 
 
 def _apply_critic_gaps(args: Namespace) -> int:
-    """Record a critic's gaps and the votes on them, after the last round."""
+    """Record a critic's gaps and the votes on them, after the last round"""
     step = convergence_files.apply_critic_gaps(args.work_state, args.results)
     gaps = _native.read_json(step.state)["criticVerification"]["gaps"]
     shown = ("gapId", "status", "findingId", "duplicateOf")
@@ -118,13 +110,13 @@ def _apply_critic_gaps(args: Namespace) -> int:
 
 
 def _finalize(args: Namespace) -> int:
-    """Write the final state, with a class for every finding."""
+    """Write the final state, with a class for every finding"""
     final = _native.read_json(convergence_files.finalize(args.work_state, args.output))
     return _done(finalState=args.output.absolute(), counts=final["finalClassificationCounts"])
 
 
 def _validate(args: Namespace) -> int:
-    """Replay a state from its votes; exit 1 if it does not hold."""
+    """Replay a state from its votes; exit 1 if it does not hold"""
     validation = convergence.validate(files.read_bytes(args.state))
     print_json(validation)
     for problem in validation["problems"][:1]:
@@ -135,6 +127,6 @@ def _validate(args: Namespace) -> int:
 
 
 def _example(args: Namespace) -> int:
-    """Print a valid input. The three examples fit together."""
+    """Print a valid input. The three examples fit together"""
     say(files.resource(f"schemas/examples/convergence-{args.kind}.json").rstrip())
     return 0

@@ -10,8 +10,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from okstra_ctl.cli import _plans
+from okstra_ctl.cli._arguments import text_or_file
 from okstra_ctl.cli._output import print_json, print_table, say
-from okstra_ctl.cli._verbs import Verbs, text_or_file
+from okstra_ctl.cli._verbs import Verbs
 from okstra_ctl.lifecycle import design_prep, standing
 from okstra_ctl.lifecycle.design_prep import Preparation
 from okstra_ctl.project.documents import plain
@@ -31,13 +32,8 @@ def configure(parser: ArgumentParser) -> None:
     write.add_argument("--confirmed", action="store_true", help="a person has decided this")
 
 
-def run(args: Namespace) -> int:
-    args.act(args)
-    return 0
-
-
 def _list(args: Namespace) -> None:
-    """List the plan's design items."""
+    """List the plan's design items"""
     items = design_prep.of(_plans.chosen(args))
     if args.json:
         print_json({"ok": True, "items": items})
@@ -49,12 +45,12 @@ def _list(args: Namespace) -> None:
 
 
 def _show(args: Namespace) -> None:
-    """Show one item, with the decision that stands."""
+    """Show one item, with the decision that stands"""
     _print(args, design_prep.find(_plans.chosen(args), args.item))
 
 
 def _write(args: Namespace) -> None:
-    """Record a decision. Earlier ones are kept."""
+    """Record a decision. Earlier ones are kept"""
     if not args.confirmed:
         hint = "Pass --confirmed once a person has made the decision."
         raise UsageError("the decision is not confirmed", hint)

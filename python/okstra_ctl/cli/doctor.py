@@ -10,6 +10,8 @@ from argparse import ArgumentParser, Namespace
 
 from okstra_ctl.cli import _arguments
 from okstra_ctl.cli._output import note, one_line, print_json, say
+from okstra_ctl.insight.health import State, examine
+from okstra_ctl.project import registration
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -23,9 +25,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from okstra_ctl.insight.health import State, examine
-    from okstra_ctl.project import registration
-
     project = registration.locate(args.project_root)
     if args.probe:
         note("Calling each installed provider once.")

@@ -6,9 +6,9 @@ Example:
 
 from argparse import ArgumentParser, Namespace
 
-from okstra_ctl.cli import _arguments
-from okstra_ctl.cli._output import say
-from okstra_ctl.cli._summaries import moment, print_result, print_rows, warn_left_out
+from okstra_ctl.cli import _arguments, _runs
+from okstra_ctl.cli._figures import moment
+from okstra_ctl.cli._output import print_result, print_rows, say, warn_left_out
 from okstra_ctl.cli._verbs import Verbs
 from okstra_ctl.insight import errors
 from okstra_ctl.insight.errors import ErrorType
@@ -19,7 +19,7 @@ def configure(parser: ArgumentParser) -> None:
     verbs = Verbs(parser)
     append = verbs.add("append", _append)
     for verb in (append, verbs.add("list", _list)):
-        _arguments.add_run_manifest(verb)
+        _runs.add_run_manifest(verb)
         _arguments.add_json(verb)
     append.add_argument("--agent", required=True, help="a worker of the run, or lead")
     types = [kind.value for kind in ErrorType]
@@ -30,14 +30,9 @@ def configure(parser: ArgumentParser) -> None:
     )
 
 
-def run(args: Namespace) -> int:
-    args.act(args)
-    return 0
-
-
 def _append(args: Namespace) -> None:
     """Add one error"""
-    run = _arguments.chosen_run(args)
+    run = _runs.chosen_run(args)
     entry = errors.log(run, args.agent, ErrorType(args.error_type), args.message, args.evidence)
     if args.json:
         print_result(path=run.error_log, entry=entry)
@@ -47,7 +42,7 @@ def _append(args: Namespace) -> None:
 
 def _list(args: Namespace) -> None:
     """List the logged errors, oldest first"""
-    entries, unreadable = errors.logged(_arguments.chosen_run(args))
+    entries, unreadable = errors.logged(_runs.chosen_run(args))
     if args.json:
         print_result(entries=entries, unreadable=unreadable)
         return

@@ -7,16 +7,10 @@ Example:
 from argparse import ArgumentParser, Namespace
 
 from okstra_ctl.cli import _subjects
-from okstra_ctl.cli._output import say
-from okstra_ctl.cli._summaries import (
-    counted,
-    print_fields,
-    print_result,
-    print_rows,
-    short_key,
-    tally,
-    warn_left_out,
-)
+from okstra_ctl.cli._figures import counted, short_key, tally
+from okstra_ctl.cli._output import print_fields, print_result, print_rows, say, warn_left_out
+from okstra_ctl.insight import errors
+from okstra_ctl.usage import history
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -24,9 +18,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from okstra_ctl.insight import errors
-    from okstra_ctl.usage import history
-
     known = history.of(_subjects.chosen_tasks(args))
     report = errors.report(known)
     if args.json:

@@ -11,8 +11,10 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from okstra_ctl.cli import _subjects
-from okstra_ctl.cli._output import say
-from okstra_ctl.cli._summaries import counted, print_result, print_rows
+from okstra_ctl.cli._figures import counted
+from okstra_ctl.cli._output import print_result, print_rows, say
+from okstra_ctl.insight import error_export, known_projects
+from okstra_ctl.project.refusal import Refusal
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -25,9 +27,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from okstra_ctl.insight import error_export, known_projects
-    from okstra_ctl.project.refusal import Refusal
-
     here = _subjects.project(args) if args.this_project else _subjects.any_project(args)
     projects = [] if args.this_project else known_projects.from_run_index()
     if here not in projects and here.registration.exists():

@@ -10,8 +10,7 @@ Example:
 from argparse import ArgumentParser, Namespace
 
 from okstra_ctl.cli import _subjects
-from okstra_ctl.cli._output import print_json, say
-from okstra_ctl.cli._summaries import print_rows
+from okstra_ctl.cli._output import print_json, print_rows, say
 from okstra_ctl.lifecycle.stages import reconciling
 from okstra_ctl.lifecycle.stages.board import Board, own_command
 from okstra_ctl.lifecycle.stages.reconciling import Reconciled, Standing

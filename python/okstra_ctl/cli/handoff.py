@@ -10,8 +10,7 @@ Example:
 from argparse import ArgumentParser, Namespace
 
 from okstra_ctl.cli import _handoff_options, _subjects
-from okstra_ctl.cli._output import print_json
-from okstra_ctl.cli._summaries import print_fields
+from okstra_ctl.cli._output import print_fields, print_json
 from okstra_ctl.lifecycle import standing
 from okstra_ctl.lifecycle.stages import delivery, offer
 from okstra_ctl.lifecycle.stages.board import Board

@@ -10,8 +10,7 @@ Example:
 from argparse import ArgumentParser, Namespace
 
 from okstra_ctl.cli import _subjects
-from okstra_ctl.cli._output import say
-from okstra_ctl.cli._summaries import print_result
+from okstra_ctl.cli._output import print_result, say
 from okstra_ctl.lifecycle import worktrees
 from okstra_ctl.lifecycle.stages import collecting, options
 from okstra_ctl.lifecycle.stages.board import Board, listed, stage_lane

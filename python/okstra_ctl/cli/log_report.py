@@ -7,8 +7,10 @@ Example:
 from argparse import ArgumentParser, Namespace
 
 from okstra_ctl.cli import _arguments, _subjects
-from okstra_ctl.cli._output import say
-from okstra_ctl.cli._summaries import counted, print_result, print_rows, size, warn_left_out
+from okstra_ctl.cli._figures import counted, size
+from okstra_ctl.cli._output import print_result, print_rows, say, warn_left_out
+from okstra_ctl.insight import transcripts
+from okstra_ctl.usage import history
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -17,9 +19,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from okstra_ctl.insight import transcripts
-    from okstra_ctl.usage import history
-
     report = transcripts.report(history.of(_subjects.chosen_tasks(args)), args.top)
     if args.json:
         print_result(report)

@@ -38,8 +38,8 @@ def parser_for(command: str) -> "ArgumentParser":
         formatter_class=RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
+    parser.set_defaults(handler=getattr(module, "run", None))
     module.configure(parser)
-    parser.set_defaults(handler=module.run)
     return parser
 
 
@@ -84,6 +84,6 @@ def _run(command: str, arguments: list[str]) -> int:
     finally:
         gc.freeze()
         gc.enable()
-    status: int = args.handler(args)
+    status: int = args.handler(args) or 0
     sys.stdout.flush()
     return status

@@ -13,10 +13,10 @@ import shlex
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from okstra_ctl.cli._arguments import add_json
-from okstra_ctl.cli._output import one_line, say
-from okstra_ctl.cli._summaries import clipped, moment, print_result, print_rows
-from okstra_ctl.cli._verbs import Verbs, text_or_file
+from okstra_ctl.cli._arguments import add_json, text_or_file
+from okstra_ctl.cli._figures import clipped, moment
+from okstra_ctl.cli._output import one_line, print_result, print_rows, say
+from okstra_ctl.cli._verbs import Verbs
 from okstra_ctl.manager import discovery, launch, plans, store, sync
 from okstra_ctl.manager.documents import Child, Plan
 from okstra_ctl.manager.plans import ChildChoice, PlanRef
@@ -78,11 +78,6 @@ def _configure_task(verbs: Verbs) -> list[ArgumentParser]:
     body.add_argument("--body", type=tidy, help="the note")
     body.add_argument("--body-file", type=Path, metavar="FILE", help="- is standard input")
     return [assign, note, *readers, prepare]
-
-
-def run(args: Namespace) -> int:
-    args.act(args)
-    return 0
 
 
 def _done(args: Namespace, sentence: str, **fields: object) -> None:

@@ -8,17 +8,10 @@ Example:
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from okstra_ctl.cli._arguments import add_json
-from okstra_ctl.cli._output import say
-from okstra_ctl.cli._summaries import (
-    clipped,
-    moment,
-    print_fields,
-    print_result,
-    print_rows,
-    warn_left_out,
-)
-from okstra_ctl.cli._verbs import Verbs, text_or_file
+from okstra_ctl.cli._arguments import add_json, text_or_file
+from okstra_ctl.cli._figures import clipped, moment
+from okstra_ctl.cli._output import print_fields, print_result, print_rows, say, warn_left_out
+from okstra_ctl.cli._verbs import Verbs
 from okstra_ctl.project import memory
 from okstra_ctl.project.files import tidy
 
@@ -47,11 +40,6 @@ def configure(parser: ArgumentParser) -> None:
     archive.add_argument("--undo", action="store_true", help="bring the note back")
     for verb in (add, every, search, show, archive):
         add_json(verb)
-
-
-def run(args: Namespace) -> int:
-    args.act(args)
-    return 0
 
 
 def _add(args: Namespace) -> None:

@@ -10,8 +10,9 @@ Example:
 from argparse import ArgumentParser, Namespace
 
 from okstra_ctl.cli import _subjects
-from okstra_ctl.cli._output import say
-from okstra_ctl.cli._summaries import counted, print_result, print_rows
+from okstra_ctl.cli._figures import counted
+from okstra_ctl.cli._output import print_result, print_rows, say
+from okstra_ctl.project import migration
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -20,8 +21,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from okstra_ctl.project import migration
-
     project = _subjects.any_project(args)
     moves = migration.apply(project) if args.apply else migration.plan(project)
     conflicts = sum(move.action is migration.Action.CONFLICT for move in moves)

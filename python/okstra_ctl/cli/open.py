@@ -7,18 +7,18 @@ Example:
 import webbrowser
 from argparse import ArgumentParser, Namespace
 
-from okstra_ctl.cli import _reports
+from okstra_ctl.cli import _runs
 from okstra_ctl.cli._output import note, say
 from okstra_ctl.project.refusal import Refusal
 
 
 def configure(parser: ArgumentParser) -> None:
-    _reports.add_report(parser)
+    _runs.add_report(parser)
     parser.add_argument("--print", action="store_true", help="only print the report's path")
 
 
 def run(args: Namespace) -> int:
-    page = _reports.reported_run(args).report(".html")
+    page = _runs.reported_run(args).report(".html")
     if not page.exists():
         raise Refusal("no such file", "`okstra render-views` makes it again.", page)
     say(str(page))

@@ -7,8 +7,9 @@ Example:
 from argparse import ArgumentParser, Namespace
 
 from okstra_ctl.cli import _subjects
-from okstra_ctl.cli._output import say
-from okstra_ctl.cli._summaries import print_result
+from okstra_ctl.cli._output import print_result, say
+from okstra_ctl.project import layout
+from okstra_ctl.project.refusal import UsageError, nearest
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -17,9 +18,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from okstra_ctl.project import layout
-    from okstra_ctl.project.refusal import UsageError, nearest
-
     project = _subjects.any_project(args)
     paths = {
         "home": layout.home(),

@@ -25,11 +25,6 @@ def configure(parser: ArgumentParser) -> None:
     validate.add_argument("--items", type=Path, required=True, help="a stored list")
 
 
-def run(args: Namespace) -> int:
-    args.act(args)
-    return 0
-
-
 def _items(data: Path) -> list[PlanItem]:
     plan = Record.load(data).implementation_planning
     if plan is None or not plan.stage_map:
@@ -38,7 +33,7 @@ def _items(data: Path) -> list[PlanItem]:
 
 
 def _extract(args: Namespace) -> None:
-    """List a plan's items."""
+    """List a plan's items"""
     items = _items(args.data)
     if args.output:
         if args.output.resolve() == args.data.resolve():
@@ -48,7 +43,7 @@ def _extract(args: Namespace) -> None:
 
 
 def _validate(args: Namespace) -> None:
-    """Require a stored list to be exactly the plan's."""
+    """Require a stored list to be exactly the plan's"""
     items = _items(args.data)
     if difference := plan_items.first_difference(PlanItems.load(args.items).items, items):
         raise Refusal(difference, "Make it again with `okstra plan-items extract`.", args.items)

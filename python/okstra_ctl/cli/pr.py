@@ -9,8 +9,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from okstra_ctl.cli import _arguments, _subjects
-from okstra_ctl.cli._output import say
-from okstra_ctl.cli._summaries import print_fields, print_result, print_rows
+from okstra_ctl.cli._output import print_fields, print_result, print_rows, say
 from okstra_ctl.cli._verbs import Verbs
 from okstra_ctl.project import pr_template
 from okstra_ctl.worktree import proposal
@@ -35,11 +34,6 @@ def configure(parser: ArgumentParser) -> None:
     gen.add_argument("--body", action="store_true", help="print only a draft of the body")
     for verb in (show, branches, gen):
         _subjects.add_project(verb)
-
-
-def run(args: Namespace) -> int:
-    args.act(args)
-    return 0
 
 
 def _list(args: Namespace) -> None:

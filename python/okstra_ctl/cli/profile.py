@@ -21,13 +21,8 @@ def configure(parser: ArgumentParser) -> None:
     show.add_argument("--resolved", action="store_true", help="add every duty that a run gives")
 
 
-def run(args: Namespace) -> int:
-    args.act(args)
-    return 0
-
-
 def _list(args: Namespace) -> None:
-    """List the task types."""
+    """List the task types"""
     rows = [(name, profiles.load(name).traits.summary) for name in profiles.task_types()]
     if args.json:
         print_json({"ok": True, "taskTypes": [{"taskType": n, "summary": s} for n, s in rows]})
@@ -36,7 +31,7 @@ def _list(args: Namespace) -> None:
 
 
 def _show(args: Namespace) -> None:
-    """Print a task type's profile."""
+    """Print a task type's profile"""
     profile = profiles.load(args.task_type)
     say(files.resource(f"prompts/profiles/{profile.task_type}.md").rstrip())
     for duty in contracts.duties_of(profile) if args.resolved else ():

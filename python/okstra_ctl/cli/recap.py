@@ -10,9 +10,10 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from okstra_ctl.cli import _subjects
-from okstra_ctl.cli._output import one_line, say
-from okstra_ctl.cli._summaries import moment, print_fields, print_result, warn_left_out
-from okstra_ctl.cli._verbs import Verbs, text_or_file
+from okstra_ctl.cli._arguments import text_or_file
+from okstra_ctl.cli._figures import moment
+from okstra_ctl.cli._output import one_line, print_fields, print_result, say, warn_left_out
+from okstra_ctl.cli._verbs import Verbs
 from okstra_ctl.insight import recap
 from okstra_ctl.insight.recap import Entry, EntryKind, Mode, NoteKind
 from okstra_ctl.project import clock
@@ -52,11 +53,6 @@ def configure(parser: ArgumentParser) -> None:
     body = note.add_mutually_exclusive_group(required=True)
     body.add_argument("--body", type=tidy, metavar="MARKDOWN", help="the note")
     body.add_argument("--body-file", type=Path, metavar="FILE", help="- is standard input")
-
-
-def run(args: Namespace) -> int:
-    args.act(args)
-    return 0
 
 
 def _assemble(args: Namespace) -> None:

@@ -13,6 +13,7 @@ from okstra_ctl.cli._output import print_json
 from okstra_ctl.project import files
 from okstra_ctl.project.layout import Run
 from okstra_ctl.project.refusal import Refusal, reading
+from okstra_ctl.report import views
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -33,8 +34,6 @@ def run(args: Namespace) -> int:
         raise Refusal("--output names the record itself", "Name another file.", output)
     owner = Run.owning(record)
     if owner and owner.team_state.exists() and (record, output) == (owner.record, beside):
-        from okstra_ctl.report import views
-
         # The audit holds a run's views to the digests in its team state.
         views.publish(owner)
     else:

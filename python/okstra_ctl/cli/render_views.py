@@ -6,17 +6,17 @@ Example:
 
 from argparse import ArgumentParser, Namespace
 
-from okstra_ctl.cli import _reports
+from okstra_ctl.cli import _runs
 from okstra_ctl.cli._output import print_json
 from okstra_ctl.report import views
 
 
 def configure(parser: ArgumentParser) -> None:
-    _reports.add_report(parser)
+    _runs.add_report(parser)
 
 
 def run(args: Namespace) -> int:
-    chosen = _reports.reported_run(args)
+    chosen = _runs.reported_run(args)
     views.publish(chosen)
     paths = {"reportMarkdown": chosen.report(".md"), "reportHtml": chosen.report(".html")}
     print_json({"ok": True, **paths})

@@ -8,7 +8,7 @@ Example:
 
 from argparse import ArgumentParser, Namespace
 
-from okstra_ctl.cli import _reports
+from okstra_ctl.cli import _runs
 from okstra_ctl.cli._output import note, print_json
 from okstra_ctl.lead import finalization, stepping
 from okstra_ctl.project import runs
@@ -17,12 +17,12 @@ _MARKS = {"ok": "[ok]", "failed": "[FAIL]", "skipped": "[skip]"}
 
 
 def configure(parser: ArgumentParser) -> None:
-    _reports.add_report(parser)
+    _runs.add_report(parser)
     parser.add_argument("--only", action="append", default=[], choices=list(finalization.STEPS))
 
 
 def run(args: Namespace) -> int:
-    chosen = _reports.reported_run(args)
+    chosen = _runs.reported_run(args)
     if not runs.last_said(chosen).finished:
         stepping.advance(chosen)
     results = finalization.finalize(chosen, args.only)

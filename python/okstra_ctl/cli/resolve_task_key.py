@@ -7,8 +7,9 @@ Example:
 from argparse import ArgumentParser, Namespace
 
 from okstra_ctl.cli import _subjects
-from okstra_ctl.cli._output import say
-from okstra_ctl.cli._summaries import print_result
+from okstra_ctl.cli._output import print_result, say
+from okstra_ctl.insight import task_rows
+from okstra_ctl.project import tasks
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -17,9 +18,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from okstra_ctl.insight import task_rows
-    from okstra_ctl.project import tasks
-
     project = _subjects.project(args)
     # With no match, `find` refuses and suggests the nearest id.
     found = tasks.matching(project, args.task) or [tasks.find(project, args.task)]

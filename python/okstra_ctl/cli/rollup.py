@@ -7,15 +7,9 @@ Example:
 from argparse import ArgumentParser, Namespace
 
 from okstra_ctl.cli import _subjects
-from okstra_ctl.cli._output import say
-from okstra_ctl.cli._summaries import (
-    duration,
-    print_fields,
-    print_result,
-    print_rows,
-    tally,
-    warn_left_out,
-)
+from okstra_ctl.cli._figures import duration, tally
+from okstra_ctl.cli._output import print_fields, print_result, print_rows, say, warn_left_out
+from okstra_ctl.insight import rollup
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -24,8 +18,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from okstra_ctl.insight import rollup
-
     summary = rollup.of(_subjects.project(args), args.task_group)
     if args.json:
         print_result(summary)

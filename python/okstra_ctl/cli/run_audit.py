@@ -9,24 +9,24 @@ Example:
 
 from argparse import ArgumentParser, Namespace
 
-from okstra_ctl.cli import _arguments
+from okstra_ctl.cli import _arguments, _runs
 from okstra_ctl.cli._output import one_line, print_json, say
 from okstra_ctl.insight.audit import audit
 from okstra_ctl.lead.conduct import conduct
 
 
 def configure(parser: ArgumentParser) -> None:
-    _arguments.add_run_manifest(parser)
+    _runs.add_run_manifest(parser)
     _arguments.add_json(parser)
 
 
 def run(args: Namespace) -> int:
-    audited = _arguments.chosen_run(args)
+    audited = _runs.chosen_run(args)
     result = audit(audited, conduct)
     if args.json:
         print_json(result)
         return 0 if result.ok else 1
-    name = f"{audited.suffix} of {audited.task.group}:{audited.task.id}"
+    name = f"{audited.suffix} of {audited.task.name}"
     if result.ok:
         done = result.checked
         say(f"{name} recomputes: no drift.")

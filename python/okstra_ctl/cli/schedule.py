@@ -10,8 +10,8 @@ from argparse import ArgumentParser, Namespace
 from math import ceil
 
 from okstra_ctl.cli import _subjects
-from okstra_ctl.cli._output import one_line, say
-from okstra_ctl.cli._summaries import clipped, counted, print_result, print_rows
+from okstra_ctl.cli._figures import clipped, counted
+from okstra_ctl.cli._output import one_line, print_result, print_rows, say
 from okstra_ctl.insight import schedule
 from okstra_ctl.insight.schedule import Slot
 

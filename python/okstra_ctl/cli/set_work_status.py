@@ -7,8 +7,7 @@ Example:
 from argparse import ArgumentParser, Namespace
 
 from okstra_ctl.cli import _subjects
-from okstra_ctl.cli._output import say
-from okstra_ctl.cli._summaries import print_result
+from okstra_ctl.cli._output import print_result, say
 from okstra_ctl.project import tasks
 from okstra_ctl.project.tasks import WorkStatus
 

@@ -7,8 +7,8 @@ Example:
 from argparse import ArgumentParser, Namespace
 
 from okstra_ctl.cli import _subjects
-from okstra_ctl.cli._output import say
-from okstra_ctl.cli._summaries import print_result
+from okstra_ctl.cli._output import print_result, say
+from okstra_ctl.project import enrolment
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -17,8 +17,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from okstra_ctl.project import enrolment
-
     project = _subjects.any_project(args)
     created = not project.registration.exists()
     project_id = enrolment.set_up(project, args.project_id).project_id

@@ -6,7 +6,7 @@ Example:
 
 from argparse import ArgumentParser, Namespace
 
-from okstra_ctl.cli import _reports
+from okstra_ctl.cli import _runs
 from okstra_ctl.cli._output import print_json
 from okstra_ctl.project import tasks
 from okstra_ctl.report import followups
@@ -14,11 +14,11 @@ from okstra_ctl.report.record import Record
 
 
 def configure(parser: ArgumentParser) -> None:
-    _reports.add_report(parser)
+    _runs.add_report(parser)
 
 
 def run(args: Namespace) -> int:
-    chosen = _reports.reported_run(args)
+    chosen = _runs.reported_run(args)
     spawned = followups.spawn(chosen, Record.load(chosen.record))
     listed = [{"taskKey": str(tasks.key_of(task)), "created": new} for task, new in spawned]
     print_json({"ok": True, "tasks": listed})

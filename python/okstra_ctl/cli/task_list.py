@@ -7,7 +7,9 @@ Example:
 from argparse import ArgumentParser, Namespace
 
 from okstra_ctl.cli import _subjects
-from okstra_ctl.cli._summaries import clipped, moment, print_result, print_rows
+from okstra_ctl.cli._figures import clipped, moment
+from okstra_ctl.cli._output import print_result, print_rows
+from okstra_ctl.insight import task_rows
 from okstra_ctl.project.tasks import WorkStatus
 
 
@@ -19,8 +21,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from okstra_ctl.insight import task_rows
-
     project = _subjects.project(args)
     found = task_rows.rows(project, task_rows.in_group(project, args.task_group))
     # An unreadable task may have any status, so no filter hides it.

@@ -7,15 +7,11 @@ Example:
 from argparse import ArgumentParser, Namespace
 
 from okstra_ctl.cli import _subjects
-from okstra_ctl.cli._output import say
-from okstra_ctl.cli._summaries import (
-    duration,
-    moment,
-    print_fields,
-    print_result,
-    print_rows,
-    warn_left_out,
-)
+from okstra_ctl.cli._figures import duration, moment
+from okstra_ctl.cli._output import print_fields, print_result, print_rows, say, warn_left_out
+from okstra_ctl.insight import run_rows, task_rows
+from okstra_ctl.project.tasks import TaskManifest
+from okstra_ctl.usage import history
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -23,10 +19,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from okstra_ctl.insight import run_rows, task_rows
-    from okstra_ctl.project.tasks import TaskManifest
-    from okstra_ctl.usage import history
-
     task = _subjects.task(args)
     parent = TaskManifest.load(task.manifest).parent_task_key
     row = task_rows.row(task)

@@ -6,42 +6,48 @@ Example:
 
 from argparse import ArgumentParser, Namespace
 
-from okstra_ctl.cli import _arguments
+from okstra_ctl.cli import _arguments, _runs
 from okstra_ctl.cli._standing import print_standing
+from okstra_ctl.cli._verbs import Verbs
 from okstra_ctl.lead import background, stepping
 from okstra_ctl.project import names
 
-_VERBS = {
-    "dispatch": "start the current step's calls, and return",
-    "await": "wait for them, and publish the next step's prompts",
-    "reclaim": "make calls whose process died pending again",
-    "teardown": "stop the run's processes and their workers",
-}
-
 
 def configure(parser: ArgumentParser) -> None:
-    verbs = parser.add_subparsers(dest="verb", required=True)
-    parsers = {name: verbs.add_parser(name, help=does) for name, does in _VERBS.items()}
-    for verb in parsers.values():
-        _arguments.add_run_manifest(verb)
+    verbs = Verbs(parser)
+    dispatch, wait = verbs.add("dispatch", _dispatch), verbs.add("await", _await)
+    for verb in (dispatch, wait, verbs.add("reclaim", _reclaim), verbs.add("teardown", _teardown)):
+        _runs.add_run_manifest(verb)
         _arguments.add_json(verb)
-    parsers["dispatch"].add_argument("--workers", default="", metavar="A,B", help="default: all")
-    parsers["await"].add_argument(
+    dispatch.add_argument("--workers", default="", metavar="A,B", help="default: all")
+    wait.add_argument(
         "--timeout", type=_arguments.amount, metavar="SECONDS", help="then exit 1; workers go on"
     )
 
 
-def run(args: Namespace) -> int:
-    chosen = _arguments.chosen_run(args)
-    if args.verb == "dispatch":
-        dispatches = stepping.startable(chosen, names.split_list(args.workers))
-        started = background.launch(chosen, dispatches)
-        return print_standing(chosen, started=[row.dispatch_id for row in started])
-    if args.verb == "reclaim":
-        return print_standing(chosen, reclaimed=background.reclaim(chosen))
-    if args.verb == "teardown":
-        return print_standing(chosen, stopped=background.tear_down(chosen))
+def _dispatch(args: Namespace) -> int:
+    """Start the current step's calls, and return"""
+    chosen = _runs.chosen_run(args)
+    started = background.launch(chosen, stepping.startable(chosen, names.split_list(args.workers)))
+    return print_standing(chosen, started=[row.dispatch_id for row in started])
+
+
+def _await(args: Namespace) -> int:
+    """Wait for them, and publish the next step's prompts"""
+    chosen = _runs.chosen_run(args)
     if not background.wait(chosen, args.timeout):
         return print_standing(chosen, ok=False, timedOut=True)
     stepping.advance(chosen)
     return print_standing(chosen, timedOut=False)
+
+
+def _reclaim(args: Namespace) -> int:
+    """Make calls whose process died pending again"""
+    chosen = _runs.chosen_run(args)
+    return print_standing(chosen, reclaimed=background.reclaim(chosen))
+
+
+def _teardown(args: Namespace) -> int:
+    """Stop the run's processes and their workers"""
+    chosen = _runs.chosen_run(args)
+    return print_standing(chosen, stopped=background.tear_down(chosen))

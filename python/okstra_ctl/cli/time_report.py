@@ -10,15 +10,10 @@ Example:
 from argparse import ArgumentParser, Namespace
 
 from okstra_ctl.cli import _subjects
-from okstra_ctl.cli._output import say
-from okstra_ctl.cli._summaries import (
-    counted,
-    duration,
-    print_result,
-    print_rows,
-    short_key,
-    warn_left_out,
-)
+from okstra_ctl.cli._figures import counted, duration, short_key
+from okstra_ctl.cli._output import print_result, print_rows, say, warn_left_out
+from okstra_ctl.insight import timing
+from okstra_ctl.usage import history
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -26,9 +21,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from okstra_ctl.insight import timing
-    from okstra_ctl.usage import history
-
     report = timing.report(history.of(_subjects.chosen_tasks(args)))
     if args.json:
         print_result(report)

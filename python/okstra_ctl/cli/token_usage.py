@@ -8,9 +8,9 @@ Example:
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from okstra_ctl.cli import _arguments, _subjects
-from okstra_ctl.cli._output import say
-from okstra_ctl.cli._summaries import counted, print_result, print_rows, warn_left_out
+from okstra_ctl.cli import _arguments, _runs, _subjects
+from okstra_ctl.cli._figures import counted
+from okstra_ctl.cli._output import print_result, print_rows, say, warn_left_out
 from okstra_ctl.usage import breakdown, history
 from okstra_ctl.usage.spend import Spend
 
@@ -20,7 +20,7 @@ _FIGURES = ["INPUT", "CACHE READ", "CACHE WRITE", "OUTPUT", "TOKENS", "COST"]
 def configure(parser: ArgumentParser) -> None:
     subject = "a task, or a run's manifest, team state or report (default: the latest run)"
     parser.add_argument("task", nargs="?", metavar="TASK|FILE", help=subject)
-    _arguments.add_run_manifest(parser)
+    _runs.add_run_manifest(parser)
     _arguments.add_json(parser)
     parser.set_defaults(cwd=None)
 
@@ -50,7 +50,7 @@ def _chosen(args: Namespace) -> history.History:
         if path.suffix not in (".json", ".md", ".html") or path.is_dir():
             return history.of([_subjects.task(args)])
         args.run_manifest = path
-    return history.History([history.load(_arguments.chosen_run(args))])
+    return history.History([history.load(_runs.chosen_run(args))])
 
 
 def _cells(spend: Spend) -> list[str | None]:

@@ -7,16 +7,9 @@ Example:
 from argparse import ArgumentParser, Namespace
 
 from okstra_ctl.cli import _arguments, _subjects
-from okstra_ctl.cli._output import say
-from okstra_ctl.cli._summaries import (
-    counted,
-    duration,
-    print_fields,
-    print_result,
-    print_rows,
-    tally,
-    warn_left_out,
-)
+from okstra_ctl.cli._figures import counted, duration, tally
+from okstra_ctl.cli._output import print_fields, print_result, print_rows, say, warn_left_out
+from okstra_ctl.usage import period
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -27,8 +20,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from okstra_ctl.usage import period
-
     report = period.report(_subjects.project(args), args.days)
     if args.json:
         print_result(report)

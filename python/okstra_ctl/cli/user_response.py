@@ -17,6 +17,7 @@ from pathlib import Path
 
 from okstra_ctl.cli import _arguments
 from okstra_ctl.cli._output import note, one_line, print_json, print_table, say
+from okstra_ctl.cli._verbs import Verbs
 from okstra_ctl.insight import known_projects
 from okstra_ctl.lifecycle import standing
 from okstra_ctl.project import documents, registration, runs, tasks
@@ -27,13 +28,12 @@ from okstra_ctl.report.responses import Answer, Disposition, UserResponse
 
 
 def configure(parser: ArgumentParser) -> None:
-    actions = parser.add_subparsers(dest="action", required=True)
-    listing = actions.add_parser("list", help="the reports that have open questions, newest first")
+    verbs = Verbs(parser)
+    listing = verbs.add("list", _list)
     listing.add_argument("--project", metavar="ID", help="a project in the run index")
     listing.add_argument("--home", type=Path, metavar="DIR", help="default: $OKSTRA_HOME")
-    listing.add_argument("--limit", type=_positive, metavar="N", help="default: all")
-    show = actions.add_parser("show", help="a report's questions, and the answers so far")
-    write = actions.add_parser("write", help="store answers")
+    listing.add_argument("--limit", type=_arguments.count, metavar="N", help="default: all")
+    show, write = verbs.add("show", _show), verbs.add("write", _write)
     write.add_argument(
         "--answers", metavar="FILE", help="a file that the page saved, JSON text, or - for stdin"
     )
@@ -47,18 +47,7 @@ def configure(parser: ArgumentParser) -> None:
     for action in (listing, show, write):
         _arguments.add_project_root(action)
         _arguments.add_json(action)
-
-
-def run(args: Namespace) -> int:
-    args.json = args.json or not sys.stdout.isatty()
-    {"list": _list, "show": _show, "write": _write}[args.action](args)
-    return 0
-
-
-def _positive(text: str) -> int:
-    if not text.isdecimal() or int(text) == 0:
-        raise ArgumentTypeError(f"{text!r} is not a whole number above zero")
-    return int(text)
+        action.set_defaults(json=not sys.stdout.isatty())
 
 
 def _pair(text: str) -> tuple[str, str]:
@@ -69,8 +58,9 @@ def _pair(text: str) -> tuple[str, str]:
 
 
 def _list(args: Namespace) -> None:
+    """List the reports that have open questions, newest first"""
     waiting = []
-    for reported in questions.reported(_listed_project(args)):
+    for reported in runs.reported(_listed_project(args)):
         try:
             asked = questions.of(reported)
         except ValueError as error:
@@ -113,11 +103,12 @@ def _chosen(args: Namespace, response: UserResponse | None = None) -> Run:
         return named
     project = registration.registered(args.project_root)
     if args.task_key:
-        return questions.latest(tasks.find(project, args.task_key))
-    return questions.addressed(project, response) if response else questions.latest(project)
+        return runs.latest_reported(tasks.find(project, args.task_key))
+    return questions.addressed(project, response) if response else runs.latest_reported(project)
 
 
 def _show(args: Namespace) -> None:
+    """Show a report's questions, and the answers so far"""
     asked = questions.of(_chosen(args))
     if args.json:
         print_json({"ok": True} | documents.plain(asked))
@@ -138,6 +129,7 @@ def _show(args: Namespace) -> None:
 
 
 def _write(args: Namespace) -> None:
+    """Store answers"""
     if not (args.answers or args.answer or args.reframe):
         raise UsageError("no answer was given", 'Pass --answer C-001="text", or --answers FILE.')
     response = _given(args.answers) if args.answers else UserResponse(answers=[])
@@ -158,11 +150,9 @@ def _write(args: Namespace) -> None:
 
 
 def _given(source: str) -> UserResponse:
-    if source == "-":
-        return responses.parse(sys.stdin.buffer.read())
     if source.lstrip().startswith(("{", "[")):
         return responses.parse(os.fsencode(source))
-    return responses.load(Path(source).expanduser())
+    return responses.load(_arguments.source(Path(source).expanduser()))
 
 
 def _typed(path: Path) -> str:

@@ -7,64 +7,77 @@ Example:
 """
 
 from argparse import ArgumentParser, Namespace
+from itertools import starmap
 from pathlib import Path
 
 from okstra_ctl.cli import _arguments
-from okstra_ctl.cli._output import print_json
-from okstra_ctl.cli._summaries import print_result
+from okstra_ctl.cli._output import print_result
+from okstra_ctl.cli._verbs import Verbs
 from okstra_ctl.lead.wizard import Wizard, WizardState
 from okstra_ctl.project import files, registration
 from okstra_ctl.project.refusal import Refusal
 
-_VERBS = {
-    "init": "start afresh, and give the first question",
-    "step": "take an answer, and give the next question",
-    "render-args": "give the flags of `okstra run`",
-    "confirmation": "give the answers as text for the user",
-    "outcome": "give the flags, the text and the whole command",
-}
-
 
 def configure(parser: ArgumentParser) -> None:
-    verbs = parser.add_subparsers(dest="verb", required=True)
-    parsers = {name: verbs.add_parser(name, help=does) for name, does in _VERBS.items()}
-    for verb in parsers.values():
+    verbs = Verbs(parser)
+    init, step = verbs.add("init", _init), verbs.add("step", _step)
+    readers = {"render-args": _render_args, "confirmation": _confirmation, "outcome": _outcome}
+    for verb in (init, step, *starmap(verbs.add, readers.items())):
         verb.add_argument("--state-file", type=Path, required=True, metavar="FILE")
-    _arguments.add_project_root(parsers["init"])
-    either = parsers["step"].add_mutually_exclusive_group(required=True)
+    _arguments.add_project_root(init)
+    either = step.add_mutually_exclusive_group(required=True)
     either.add_argument("--answer", help="a number, a value or a label; empty takes the default")
     either.add_argument("--no-submit", action="store_true", help="only show the question")
 
 
-def run(args: Namespace) -> int:
-    path = args.state_file.absolute()
-    if args.verb == "init":
-        # Only an earlier wizard's file, or an empty one from mktemp, is replaced.
-        if path.exists() and files.read_bytes(path):
-            WizardState.load(path)
-        state = WizardState(project_root=str(registration.locate(args.project_root).root))
-    else:
-        state = WizardState.load(path)
-    wizard = Wizard(registration.locate(Path(state.project_root)), state.answers)
-    if args.verb == "render-args":
-        print_result(renderArgs=wizard.render_args())
-    elif args.verb == "confirmation":
-        print_result(confirmationText=wizard.confirmation())
-    elif args.verb == "outcome":
-        print_result(
-            renderArgs=wizard.render_args(),
-            confirmationText=wizard.confirmation(),
-            command=wizard.command(),
-        )
-    else:
-        if args.verb == "step" and not args.no_submit:
-            try:
-                wizard.answer(files.tidy(args.answer))
-            except Refusal as refusal:
-                refused = {"ok": False, "error": str(refusal), "hint": refusal.hint}
-                print_json({**refused, "prompt": wizard.prompt()})
-                return 1
-        state.save(path)
-        prompt = wizard.prompt()
-        print_result(done=prompt is None, prompt=prompt)
+def _stored(args: Namespace) -> Wizard:
+    state = WizardState.load(args.state_file)
+    return Wizard(registration.locate(Path(state.project_root)), state.answers)
+
+
+def _ask(args: Namespace, wizard: Wizard) -> None:
+    state = WizardState(project_root=str(wizard.project.root), answers=wizard.answers)
+    state.save(args.state_file.absolute())
+    prompt = wizard.prompt()
+    print_result(done=prompt is None, prompt=prompt)
+
+
+def _init(args: Namespace) -> None:
+    """Start afresh, and give the first question"""
+    # Only an earlier wizard's file, or an empty one from mktemp, is replaced.
+    if args.state_file.exists() and files.read_bytes(args.state_file):
+        WizardState.load(args.state_file)
+    _ask(args, Wizard(registration.locate(args.project_root)))
+
+
+def _step(args: Namespace) -> int:
+    """Take an answer, and give the next question"""
+    wizard = _stored(args)
+    try:
+        if not args.no_submit:
+            wizard.answer(files.tidy(args.answer))
+    except Refusal as refusal:
+        print_result(ok=False, error=str(refusal), hint=refusal.hint, prompt=wizard.prompt())
+        return 1
+    _ask(args, wizard)
     return 0
+
+
+def _render_args(args: Namespace) -> None:
+    """Give the flags of `okstra run`"""
+    print_result(renderArgs=_stored(args).render_args())
+
+
+def _confirmation(args: Namespace) -> None:
+    """Give the answers as text for the user"""
+    print_result(confirmationText=_stored(args).confirmation())
+
+
+def _outcome(args: Namespace) -> None:
+    """Give the flags, the text and the whole command"""
+    wizard = _stored(args)
+    print_result(
+        renderArgs=wizard.render_args(),
+        confirmationText=wizard.confirmation(),
+        command=wizard.command(),
+    )

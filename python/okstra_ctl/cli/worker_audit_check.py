@@ -9,7 +9,7 @@ Example:
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from okstra_ctl.cli import _arguments
+from okstra_ctl.cli import _arguments, _runs
 from okstra_ctl.cli._output import print_json
 from okstra_ctl.insight import citations
 from okstra_ctl.project import files
@@ -17,7 +17,7 @@ from okstra_ctl.project.refusal import reading
 
 
 def configure(parser: ArgumentParser) -> None:
-    _arguments.add_run_manifest(parser)
+    _runs.add_run_manifest(parser)
     which = parser.add_mutually_exclusive_group(required=True)
     which.add_argument("--result", type=Path, metavar="FILE", help="an answer not yet handed in")
     which.add_argument("--worker", metavar="ID", help="check this worker's stored answers")
@@ -25,7 +25,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    chosen = _arguments.chosen_run(args)
+    chosen = _runs.chosen_run(args)
     if args.worker:
         cited = citations.of_worker(chosen, args.worker)
     else:

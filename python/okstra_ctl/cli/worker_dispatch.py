@@ -8,7 +8,7 @@ Example:
 
 from argparse import SUPPRESS, ArgumentParser, Namespace
 
-from okstra_ctl.cli import _arguments, _progress, _running
+from okstra_ctl.cli import _arguments, _progress, _running, _runs
 from okstra_ctl.cli._standing import print_standing
 from okstra_ctl.dispatch.team_state import TeamState
 from okstra_ctl.lead import stepping
@@ -16,14 +16,14 @@ from okstra_ctl.project import names
 
 
 def configure(parser: ArgumentParser) -> None:
-    _arguments.add_run_manifest(parser)
+    _runs.add_run_manifest(parser)
     parser.add_argument("--workers", default="", metavar="A,B", help="default: all of the step")
     parser.add_argument("--call", help=SUPPRESS)
     _arguments.add_json(parser)
 
 
 def run(args: Namespace) -> int:
-    chosen = _arguments.chosen_run(args)
+    chosen = _runs.chosen_run(args)
     with _running.interruptible(chosen), _progress.shown() as progress:
         if args.call:
             calls = {args.call}

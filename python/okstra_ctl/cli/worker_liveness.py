@@ -9,14 +9,14 @@ Example:
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from okstra_ctl.cli import _arguments
+from okstra_ctl.cli import _arguments, _runs
 from okstra_ctl.cli._output import print_json, print_table
 from okstra_ctl.dispatch import liveness
 from okstra_ctl.dispatch.team_state import TeamState
 
 
 def configure(parser: ArgumentParser) -> None:
-    _arguments.add_run_manifest(parser)
+    _runs.add_run_manifest(parser)
     parser.add_argument(
         "--team-state", dest="run_manifest", type=Path, metavar="FILE", help="names the run too"
     )
@@ -33,7 +33,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    chosen = _arguments.chosen_run(args)
+    chosen = _runs.chosen_run(args)
     state = TeamState.load(chosen.team_state)
     rows = [state.worker(name) for name in args.worker] if args.worker else state.workers
     found = [liveness.of_worker(chosen, state, r, args.max_idle, args.launch_grace) for r in rows]

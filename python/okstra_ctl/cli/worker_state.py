@@ -11,14 +11,14 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from okstra_ctl.cli._output import print_json
+from okstra_ctl.cli._verbs import Verbs
 from okstra_ctl.dispatch import transitions
 from okstra_ctl.dispatch.team_state import Status
 from okstra_ctl.project import runs
 
 
 def configure(parser: ArgumentParser) -> None:
-    verbs = parser.add_subparsers(dest="verb", required=True)
-    verb = verbs.add_parser("transition", help="set one worker's status")
+    verb = Verbs(parser).add("transition", _transition)
     verb.add_argument("--team-state", type=Path, required=True, metavar="FILE")
     verb.add_argument("--worker", required=True, metavar="ID")
     verb.add_argument("--dispatch-id", metavar="ID", help="end this attempt and no other")
@@ -27,10 +27,10 @@ def configure(parser: ArgumentParser) -> None:
     verb.add_argument("--model", help="the model that really ran")
 
 
-def run(args: Namespace) -> int:
+def _transition(args: Namespace) -> None:
+    """Set one worker's status"""
     chosen = runs.owning(args.team_state)
     row = transitions.transition(
         chosen, args.worker, Status(args.status), args.reason, args.model, args.dispatch_id
     )
     print_json({"ok": True, "worker": row})
-    return 0

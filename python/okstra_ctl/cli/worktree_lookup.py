@@ -7,7 +7,7 @@ Example:
 from argparse import ArgumentParser, Namespace
 
 from okstra_ctl.cli import _arguments, _subjects
-from okstra_ctl.cli._summaries import print_result
+from okstra_ctl.cli._output import print_result
 from okstra_ctl.lifecycle import worktrees
 from okstra_ctl.lifecycle.stages import ledger
 from okstra_ctl.lifecycle.stages.board import stage_lane
@@ -24,7 +24,7 @@ def run(args: Namespace) -> int:
     task = _subjects.task(args)
     entry = ledger.load(task).stages.get(args.stage)
     if args.stage and entry is None:
-        hint = f"okstra status {task.group}:{task.id} says which stage is next."
+        hint = f"okstra status {task.name} says which stage is next."
         raise Refusal(f"stage {args.stage} of {task.id} has not been started", hint)
     found, lane = worktrees.of(task), stage_lane(args.stage) if args.stage else ""
     print_result(

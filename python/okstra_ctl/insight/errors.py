@@ -4,16 +4,15 @@ import os
 from collections import Counter
 from enum import StrEnum
 
-from okstra_core import OkstraError
 from okstra_ctl.adapters.providers.outcome import Cause
 from okstra_ctl.adapters.providers.redaction import Redactor
 from okstra_ctl.dispatch.team_state import Dispatch
 from okstra_ctl.project import clock, logs
-from okstra_ctl.project.documents import Document, Shape
+from okstra_ctl.project.documents import Document, Shape, Unreadable
 from okstra_ctl.project.layout import Run
 from okstra_ctl.project.manifest import RunManifest, Seat
 from okstra_ctl.project.refusal import Refusal, nearest
-from okstra_ctl.usage.history import History, PastRun, Unreadable
+from okstra_ctl.usage.history import History, PastRun
 
 
 class ErrorType(StrEnum):
@@ -90,12 +89,7 @@ def log(run: Run, agent: str, kind: ErrorType, message: str, evidence: str | Non
 
 
 def logged(run: Run) -> tuple[list[LoggedError], list[Unreadable]]:
-    lines = list(logs.read(run.error_log, LoggedError))
-    damaged = [line for line in lines if isinstance(line, OkstraError)]
-    return (
-        [line for line in lines if isinstance(line, LoggedError)],
-        [Unreadable(path=str(run.error_log), error=str(error)) for error in damaged],
-    )
+    return logs.read(run.error_log, LoggedError)
 
 
 def of_run(past: PastRun) -> tuple[list[RunError], list[Unreadable]]:

@@ -13,8 +13,8 @@ _DEPTH = 3
 
 def from_run_index() -> list[Project]:
     """Those in which a run was started, and which are still there."""
-    entries = logs.read(layout.run_index(), IndexEntry)
-    roots = {entry.project_root for entry in entries if isinstance(entry, IndexEntry)}
+    entries, _ = logs.read(layout.run_index(), IndexEntry)
+    roots = {entry.project_root for entry in entries}
     projects = (Project(Path(root)) for root in sorted(roots))
     return [project for project in projects if os.path.exists(project.registration)]
 

@@ -11,14 +11,13 @@ from okstra_ctl.adapters.providers.redaction import Redactor
 from okstra_ctl.insight import task_rows
 from okstra_ctl.insight.task_rows import TaskRow
 from okstra_ctl.project import clock, documents, files, logs, names
-from okstra_ctl.project.documents import Document, Loose, Shape
+from okstra_ctl.project.documents import Document, Loose, Shape, Unreadable
 from okstra_ctl.project.layout import Task, lock_for
 from okstra_ctl.project.refusal import Refusal
 from okstra_ctl.project.runs import RunState
 from okstra_ctl.report.facts import FinalVerdict, RoutedPhase
 from okstra_ctl.report.narrative import VerdictCard
 from okstra_ctl.usage import history
-from okstra_ctl.usage.history import Unreadable
 
 
 class EntryKind(StrEnum):
@@ -100,11 +99,8 @@ def assemble(task: Task) -> Recap:
                 _add_verdict(transition, past.run.record)
         except OkstraError as error:
             recap.unreadable.append(Unreadable(path=str(past.run.record), error=str(error)))
-    for line in logs.read(task.recap_log, Entry):
-        if isinstance(line, Entry):
-            recap.entries.append(line)
-        else:
-            recap.unreadable.append(Unreadable(path=str(task.recap_log), error=str(line)))
+    recap.entries, damaged = logs.read(task.recap_log, Entry)
+    recap.unreadable += damaged
     return recap
 
 

@@ -8,10 +8,9 @@ from msgspec.structs import asdict
 from okstra_ctl.dispatch.team_state import Dispatch
 from okstra_ctl.insight import run_rows, task_rows
 from okstra_ctl.insight.task_rows import TaskRow
-from okstra_ctl.project.documents import Shape
+from okstra_ctl.project.documents import Shape, Unreadable
 from okstra_ctl.project.layout import Project
 from okstra_ctl.usage import history
-from okstra_ctl.usage.history import Unreadable
 from okstra_ctl.usage.spend import Spend, spend_of
 
 

@@ -1,9 +1,9 @@
 """Each run of a task at a glance."""
 
 from okstra_ctl.insight import errors
-from okstra_ctl.project.documents import Shape
+from okstra_ctl.project.documents import Shape, Unreadable
 from okstra_ctl.project.runs import RunState
-from okstra_ctl.usage.history import History, PastRun, Unreadable
+from okstra_ctl.usage.history import History, PastRun
 from okstra_ctl.usage.spend import Spend, spend_of
 
 

@@ -39,7 +39,7 @@ class Schedule(Shape, kw_only=True):
 def of(tasks: Iterable[Task]) -> Schedule:
     schedule = Schedule()
     for task in tasks:
-        name = f"{task.group}:{task.id}"
+        name = task.name
         try:
             plan = plans.latest(task)
             if plan and not (faults := stage_map.faults(plan.block)):

@@ -86,4 +86,4 @@ def _finished(status: TaskStatus, now: standing.Standing) -> None:
     status.blockers, status.next_command = verdict.blockers, verdict.next_command
     if verdict.next_command is None and now.pointer.status is not tasks.Readiness.TERMINAL:
         status.note = "The report names no next phase."
-        status.next_command = f"okstra open {run.task.group}:{run.task.id}"
+        status.next_command = f"okstra open {run.task.name}"

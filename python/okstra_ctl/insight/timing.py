@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from okstra_ctl.dispatch.team_state import Dispatch
 from okstra_ctl.project import clock
-from okstra_ctl.project.documents import Shape
+from okstra_ctl.project.documents import Shape, Unreadable
 from okstra_ctl.project.runs import RunState
-from okstra_ctl.usage.history import History, Unreadable, grouped
+from okstra_ctl.usage.history import History, grouped
 
 
 class Time(Shape, kw_only=True):

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from okstra_ctl.project.documents import Shape
-from okstra_ctl.usage.history import History, Unreadable
+from okstra_ctl.project.documents import Shape, Unreadable
+from okstra_ctl.usage.history import History
 
 
 class Transcript(Shape, kw_only=True):

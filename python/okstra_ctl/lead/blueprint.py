@@ -106,7 +106,7 @@ def _statement(request: Request, task: Task | None, gate: Gate) -> tuple[str, st
         brief = files.read_text(task.brief).strip()
         return brief, None if question == brief else question
     if (question := question or gate.default_question(request, task)) is None:
-        problem = f"there is no task {task.group}:{task.id} yet, and" if task else "there is"
+        problem = f"there is no task {task.name} yet, and" if task else "there is"
         raise Refusal(f"{problem} no question or --brief", hint)
     return question, None
 

@@ -56,7 +56,7 @@ class Wizard:
         given = self.answers
         if "task" not in given and (known := self.project.tasks()):
             options = [Option(value=_NEW, label="A new task")]
-            options += [Option(value=f"{t.group}:{t.id}", label=f"{t.group}:{t.id}") for t in known]
+            options += [Option(value=t.name, label=t.name) for t in known]
             return Prompt(id="task", kind="pick", text="Which task?", options=options, default=_NEW)
         if "task-type" not in given:
             return self._task_type()

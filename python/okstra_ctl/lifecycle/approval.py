@@ -25,7 +25,7 @@ class Approval(Document, kw_only=True):
 
 
 def approve_command(task: Task) -> str:
-    return f"okstra approve {task.group}:{task.id}"
+    return f"okstra approve {task.name}"
 
 
 def approved_plan(task: Task, explicit_path: Path | None = None) -> Plan:

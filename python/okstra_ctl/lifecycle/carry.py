@@ -80,7 +80,7 @@ def _answers_in(path: Path, task: Task) -> list[Answer]:
 def _asker(task: Task, response: UserResponse) -> Run:
     """The run that the answers name, else the task's newest that asks anything."""
     hint = "Store them first, and it says what to pass: okstra user-response write --answers FILE"
-    for run in reversed([run for run in runs.oldest_first(task) if run.record.exists()]):
+    for run in runs.reported(task):
         record = responses.asked(run)
         if response.task_key not in (None, record.header.task_key):
             break

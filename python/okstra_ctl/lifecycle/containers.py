@@ -74,7 +74,7 @@ def _wait(task: Task, group: Compose, timeout: float) -> list[Container]:
             named = ", ".join(f"{c.service} ({c.health or c.state})" for c in late) or "the group"
             hint = (
                 f"Read `docker compose --project-name {group.name} logs`. "
-                f"The group is left up; `okstra container down {task.group}:{task.id}` stops it."
+                f"The group is left up; `okstra container down {task.name}` stops it."
             )
             raise Refusal(
                 f"{named} {'failed' if failed else f'was not ready in {timeout:g} s'}", hint

@@ -81,7 +81,7 @@ def decide(plan: Plan, name: str, decision: str | None) -> Preparation:
 
 
 def show_command(plan: Plan, name: str) -> str:
-    return f"okstra design-prep show {plan.run.task.group}:{plan.run.task.id} {name}"
+    return f"okstra design-prep show {plan.run.task.name} {name}"
 
 
 def undecided(plan: Plan, stage: int) -> list[Preparation]:

@@ -96,7 +96,7 @@ def _work_in(task: Task, worktree: Worktree, examined: set[str]) -> str | None:
     for entry in stages:
         if entry.branch == worktree.branch and _was_copied(task, commit, entry):
             return None
-    command = f"okstra integrate-stages {task.group}:{task.id}"
+    command = f"okstra integrate-stages {task.name}"
     return f"{worktree.branch} has unmerged commits; merge them, as with `{command}`"
 
 

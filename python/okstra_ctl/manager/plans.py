@@ -9,11 +9,10 @@ from okstra_core import OkstraError
 from okstra_ctl.manager import store
 from okstra_ctl.manager.documents import Child, Manager, Note, Plan
 from okstra_ctl.project import clock, files, names
-from okstra_ctl.project.documents import Shape
+from okstra_ctl.project.documents import Shape, Unreadable
 from okstra_ctl.project.layout import ManagerHome, lock_for
 from okstra_ctl.project.refusal import Refusal, nearest
 from okstra_ctl.report.marks import TaskType
-from okstra_ctl.usage.history import Unreadable
 
 
 @dataclass(frozen=True)

@@ -42,14 +42,21 @@ class Document(Shape, kw_only=True):
         with reading(path):
             value = _native.read_json(data)
             if isinstance(value, dict):
-                _check_version(value.get("schemaVersion", cls.version()), cls.version())
+                check_version(value.get("schemaVersion", cls.version()), cls.version())
             return convert(value, cls)
 
     def save(self, path: Path) -> None:
         files.replace(path, encode(self))
 
 
-def _check_version(found: object, known: str) -> None:
+class Unreadable(Shape, kw_only=True):
+    """Something that a summary had to leave out."""
+
+    path: str
+    error: str
+
+
+def check_version(found: object, known: str) -> None:
     if found != known:
         raise OkstraError(
             f"format version {found} is not one that this okstra reads ({known})",

@@ -163,8 +163,13 @@ class Task:
         return self.root / "container" / "compose.override.yaml"
 
     @property
+    def name(self) -> str:
+        """How a command's argument names this task."""
+        return f"{self.group}:{self.id}"
+
+    @property
     def flags(self) -> str:
-        """How a command line names this task."""
+        """How `okstra run` names this task."""
         return f"--task-group {self.group} --task-id {self.id}"
 
     def worktree(self, lane: str = "") -> Path:

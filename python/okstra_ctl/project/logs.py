@@ -1,6 +1,5 @@
 """Logs of one JSON document a line. A damaged line costs that line and no other."""
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import TypeVar
 
@@ -8,7 +7,7 @@ import msgspec
 
 from okstra_core import OkstraError
 from okstra_ctl.project import files
-from okstra_ctl.project.documents import Document
+from okstra_ctl.project.documents import Document, Unreadable
 
 D = TypeVar("D", bound=Document)
 
@@ -17,19 +16,17 @@ def append(path: Path, entry: Document) -> None:
     files.append_line(path, msgspec.json.encode(entry))
 
 
-def read(path: Path, shape: type[D]) -> Iterator[D | OkstraError]:
-    """Each entry, or why it cannot be read. A log that is not there has no entries."""
-    if not path.exists():
-        return
+def read(path: Path, shape: type[D]) -> tuple[list[D], list[Unreadable]]:
+    """The entries, and why any cannot be read. A log that is not there has no entries."""
+    entries, faults, lines = [], [], []
     try:
-        lines = files.read_bytes(path).splitlines()
+        lines = files.read_bytes(path).splitlines() if path.exists() else []
     except OkstraError as error:
-        yield error
-        return
+        faults.append(error)
     for number, line in enumerate(lines, start=1):
-        if line.strip():
-            try:
-                yield shape.parse(line, path)
-            except OkstraError as error:
-                error.line = number
-                yield error
+        try:
+            entries += [shape.parse(line, path)] if line.strip() else []
+        except OkstraError as error:
+            error.line = number
+            faults.append(error)
+    return entries, [Unreadable(path=str(path), error=str(error)) for error in faults]

@@ -7,10 +7,8 @@ from contextlib import ExitStack, contextmanager
 from enum import StrEnum
 from pathlib import Path
 
-import msgspec
-
 from okstra_core import _native
-from okstra_ctl.project import clock, files, layout
+from okstra_ctl.project import clock, files, layout, logs
 from okstra_ctl.project.documents import Document
 from okstra_ctl.project.layout import Project, Run, Task
 from okstra_ctl.project.manifest import RunManifest
@@ -125,7 +123,7 @@ def add_to_index(run: Run, task_key: str) -> None:
         task_key=task_key,
         run_manifest=run.project.relative(run.manifest),
     )
-    files.append_line(layout.run_index(), msgspec.json.encode(entry))
+    logs.append(layout.run_index(), entry)
 
 
 def owning(path: Path, project_root: Path | None = None) -> Run:
@@ -143,6 +141,25 @@ def oldest_first(scope: Project | Task) -> list[Run]:
     """Runs by starting time. One whose manifest cannot be read sorts first."""
     tasks = scope.tasks() if isinstance(scope, Project) else [scope]
     return sorted((run for task in tasks for run in task.runs()), key=_created_at)
+
+
+def reported(scope: Project | Task) -> list[Run]:
+    """The runs that have a report, newest first."""
+    return [run for run in reversed(oldest_first(scope)) if run.record.exists()]
+
+
+def latest_reported(scope: Project | Task) -> Run:
+    if found := reported(scope):
+        return found[0]
+    hint = "Finish a run first: `okstra run` or `okstra run --resume`."
+    raise Refusal("there is no report yet", hint, scope.root)
+
+
+def with_report(run: Run) -> Run:
+    if not run.record.exists():
+        hint = f"Let it finish, or resume it: okstra run --resume {run.task.name}"
+        raise Refusal("the run has no report yet", hint, run.manifest)
+    return run
 
 
 def _created_at(run: Run) -> str:

@@ -1,10 +1,11 @@
 """What the agents of a run did: its calls, and the notes that a host adds between them."""
 
-import msgspec
+import os
 
+from okstra_ctl.adapters.providers.redaction import Redactor
 from okstra_ctl.dispatch.team_state import TeamState
-from okstra_ctl.project import clock, files
-from okstra_ctl.project.documents import Document
+from okstra_ctl.project import clock, logs
+from okstra_ctl.project.documents import Document, Unreadable
 from okstra_ctl.project.layout import Run
 
 
@@ -20,15 +21,14 @@ class Activity(Document, kw_only=True):
 
 def append(run: Run, agent: str, kind: str, summary: str) -> Activity:
     TeamState.load(run.team_state).worker(agent)
-    entry = Activity(at=clock.now(), agent=agent, kind=kind, summary=summary)
-    files.append_line(run.activity, msgspec.json.encode(entry))
+    entry = Activity(at=clock.now(), agent=agent, kind=kind, summary=Redactor(os.environ)(summary))
+    logs.append(run.activity, entry)
     return entry
 
 
-def project(run: Run) -> list[Activity]:
+def project(run: Run) -> tuple[list[Activity], list[Unreadable]]:
     """Notes and calls together, oldest first."""
-    lines = files.read_bytes(run.activity).splitlines() if run.activity.exists() else []
-    entries = [Activity.parse(line, run.activity) for line in lines if line.strip()]
+    entries, unreadable = logs.read(run.activity, Activity)
     entries += [
         Activity(
             at=row.started_at, agent=row.worker_id, kind=row.step, summary=row.reason or row.status
@@ -36,4 +36,4 @@ def project(run: Run) -> list[Activity]:
         for row in TeamState.load(run.team_state).worker_dispatches
         if row.started_at
     ]
-    return sorted(entries, key=lambda entry: entry.at)
+    return sorted(entries, key=lambda entry: entry.at), unreadable

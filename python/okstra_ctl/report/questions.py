@@ -4,7 +4,7 @@ from pathlib import Path
 
 from okstra_ctl.project import runs, tasks
 from okstra_ctl.project.documents import Shape
-from okstra_ctl.project.layout import Project, Run, Task
+from okstra_ctl.project.layout import Project, Run
 from okstra_ctl.project.refusal import Refusal
 from okstra_ctl.report import responses
 from okstra_ctl.report.responses import Disposition, UserResponse
@@ -57,22 +57,11 @@ def of(run: Run) -> Questionnaire:
     )
 
 
-def reported(scope: Project | Task) -> list[Run]:
-    """The runs that have a report, newest first."""
-    return [run for run in reversed(runs.oldest_first(scope)) if run.record.exists()]
-
-
-def latest(scope: Project | Task) -> Run:
-    if found := reported(scope):
-        return found[0]
-    raise Refusal("there is no report yet", "Start one with `okstra run`.", scope.root)
-
-
 def addressed(project: Project, response: UserResponse) -> Run:
     """The run that the answers name, else the latest that they could be for."""
     if response.task_key is None:
-        return latest(project)
-    for run in reported(tasks.find(project, response.task_key)):
+        return runs.latest_reported(project)
+    for run in runs.reported(tasks.find(project, response.task_key)):
         if response.task_type in (None, run.task_type) and response.run_seq in (None, run.seq):
             return run
     hint = "Run this in the project that made the report, or pass --project-root."

@@ -8,7 +8,7 @@ from unicodedata import normalize
 from msgspec.structs import replace
 
 from okstra_core import _native
-from okstra_ctl.project import clock, documents, files
+from okstra_ctl.project import clock, documents, files, runs
 from okstra_ctl.project.documents import Document, Loose, Shape
 from okstra_ctl.project.layout import Run
 from okstra_ctl.project.refusal import Refusal, reading
@@ -49,9 +49,7 @@ class Asked(Loose, kw_only=True):
 
 
 def asked(run: Run) -> Asked:
-    if not run.record.exists():
-        raise Refusal("the run has no report yet", "Let it finish, or resume it.", run.manifest)
-    return documents.read(run.record, Asked)
+    return documents.read(runs.with_report(run).record, Asked)
 
 
 def load(path: Path) -> UserResponse:
@@ -64,9 +62,7 @@ def parse(data: bytes) -> UserResponse:
     """Besides the whole document, takes a list of answers, one answer, or `{id: text}`."""
     value = _native.read_json(data)
     whole = value if isinstance(value, dict) and "answers" in value else {"answers": value}
-    if (version := whole.get("schemaVersion", "1.0")) != UserResponse.version():
-        hint = "Upgrade okstra if a later release wrote the file."
-        raise Refusal(f"format version {version} is not one that this okstra reads", hint)
+    documents.check_version(whole.get("schemaVersion", "1.0"), UserResponse.version())
     answers = whole["answers"]
     if isinstance(answers, dict) and "id" in answers:
         answers = [answers]

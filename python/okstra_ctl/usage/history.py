@@ -9,7 +9,7 @@ from okstra_core import OkstraError
 from okstra_ctl.adapters.providers.outcome import Cause, Failure
 from okstra_ctl.dispatch.team_state import Dispatch, Status, TeamState
 from okstra_ctl.project import runs
-from okstra_ctl.project.documents import Shape
+from okstra_ctl.project.documents import Unreadable
 from okstra_ctl.project.layout import Run, Task
 from okstra_ctl.project.manifest import RunManifest
 from okstra_ctl.project.refusal import Refusal, reading
@@ -29,13 +29,6 @@ class PastRun:
     @property
     def wall_ms(self) -> int:
         return wall_time_ms(self.dispatches)
-
-
-class Unreadable(Shape, kw_only=True):
-    """Something that a summary had to leave out."""
-
-    path: str
-    error: str
 
 
 @dataclass

@@ -4,10 +4,10 @@ from collections import Counter
 from datetime import UTC, datetime
 from enum import StrEnum
 
-from okstra_ctl.project.documents import Shape
+from okstra_ctl.project.documents import Shape, Unreadable
 from okstra_ctl.project.layout import Project
 from okstra_ctl.usage import history
-from okstra_ctl.usage.history import PastRun, Unreadable
+from okstra_ctl.usage.history import PastRun
 from okstra_ctl.usage.spend import Spend, spend_of
 
 

@@ -208,7 +208,7 @@ def _note_start(run: Run, assigned: Assignment, branch: str, commit: str) -> Non
     with ledger.editing(run.task) as kept:
         entry = kept.stages.get(number)
         if entry and entry.run_seq > run.seq:
-            hint = f"See where the task stands: okstra status {run.task.group}:{run.task.id}"
+            hint = f"See where the task stands: okstra status {run.task.name}"
             raise Refusal(f"a later run has taken over stage {number}", hint, run.manifest)
         if entry and entry.run_seq == run.seq:
             return

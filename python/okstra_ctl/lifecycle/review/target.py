@@ -65,7 +65,7 @@ def of_branch(project: Project, named: str | None, base: str | None) -> ReviewTa
 
 def of_stage(task: Task, number: int, base: str | None) -> ReviewTarget:
     if (entry := ledger.load(task).stages.get(number)) is None:
-        hint = f"`okstra stage-map {task.group}:{task.id}` lists the stages."
+        hint = f"`okstra stage-map {task.name}` lists the stages."
         raise Refusal(f"stage {number} of task {task.id} has not been started", hint)
     root = task.project.root
     head = entry.branch if git.find_commit(root, entry.branch) else entry.head_commit

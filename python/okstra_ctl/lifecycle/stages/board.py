@@ -36,7 +36,7 @@ def listed(numbers: Iterable[int]) -> str:
 
 
 def own_command(name: str, task: Task) -> str:
-    return f"okstra {name} {task.group}:{task.id}"
+    return f"okstra {name} {task.name}"
 
 
 @dataclass(frozen=True)
