@@ -2,8 +2,8 @@
 
 import pytest
 
-from okstra_ctl.lifecycle import commands, probes
-from okstra_ctl.lifecycle.probes import Probe
+from okstra_ctl.lifecycle.planning import deny_list, probes
+from okstra_ctl.lifecycle.planning.probes import Probe
 
 
 @pytest.mark.parametrize(
@@ -29,7 +29,7 @@ from okstra_ctl.lifecycle.probes import Probe
     ],
 )
 def test_a_check_is_allowed(command):
-    assert commands.denial(command) is None
+    assert deny_list.denial(command) is None
 
 
 @pytest.mark.parametrize(
@@ -79,7 +79,7 @@ def test_a_check_is_allowed(command):
     ],
 )
 def test_anything_else_is_denied(command, why):
-    assert why in (commands.denial(command) or "allowed")
+    assert why in (deny_list.denial(command) or "allowed")
 
 
 def test_a_probe_reads_the_commit_and_nothing_else(box):

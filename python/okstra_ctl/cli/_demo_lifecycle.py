@@ -7,7 +7,8 @@ from okstra_ctl.cli._output import note, print_json, say
 from okstra_ctl.demo import lifecycle
 from okstra_ctl.dispatch.progress import Progress
 from okstra_ctl.lead import blueprint, drive
-from okstra_ctl.lifecycle import approval, plans, standing
+from okstra_ctl.lifecycle import standing
+from okstra_ctl.lifecycle.planning import approval, plans
 from okstra_ctl.lifecycle.request import Request
 from okstra_ctl.project.layout import Project, Run
 from okstra_ctl.project.refusal import Refusal

@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from okstra_ctl.cli import _arguments
-from okstra_ctl.lifecycle import plans
-from okstra_ctl.lifecycle.plans import Plan
+from okstra_ctl.lifecycle.planning import plans
+from okstra_ctl.lifecycle.planning.plans import Plan
 from okstra_ctl.project import registration, tasks
 from okstra_ctl.project.layout import Project, Task
 from okstra_ctl.project.refusal import Refusal

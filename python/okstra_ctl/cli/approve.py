@@ -13,16 +13,9 @@ from textwrap import wrap
 
 from okstra_ctl.cli import _plans
 from okstra_ctl.cli._output import note, one_line, print_json, say
-from okstra_ctl.lifecycle import (
-    approval,
-    design_prep,
-    plans,
-    progress,
-    routing,
-    stage_map,
-    standing,
-)
-from okstra_ctl.lifecycle.plans import Plan
+from okstra_ctl.lifecycle import routing, standing
+from okstra_ctl.lifecycle.planning import approval, design_prep, plans, progress, stage_map
+from okstra_ctl.lifecycle.planning.plans import Plan
 from okstra_ctl.project import tasks
 from okstra_ctl.project.refusal import Refusal
 from okstra_ctl.report import responses

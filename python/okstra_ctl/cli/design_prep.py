@@ -13,8 +13,9 @@ from okstra_ctl.cli import _plans
 from okstra_ctl.cli._arguments import text_or_file
 from okstra_ctl.cli._output import print_json, print_table, say
 from okstra_ctl.cli._verbs import Verbs
-from okstra_ctl.lifecycle import design_prep, standing
-from okstra_ctl.lifecycle.design_prep import Preparation
+from okstra_ctl.lifecycle import standing
+from okstra_ctl.lifecycle.planning import design_prep
+from okstra_ctl.lifecycle.planning.design_prep import Preparation
 from okstra_ctl.project.documents import plain
 from okstra_ctl.project.refusal import UsageError
 

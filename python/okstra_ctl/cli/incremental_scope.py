@@ -11,7 +11,7 @@ from argparse import ArgumentParser, Namespace
 
 from okstra_ctl.cli import _arguments, _plans
 from okstra_ctl.cli._output import print_json
-from okstra_ctl.lifecycle import incremental
+from okstra_ctl.lifecycle.planning import incremental
 from okstra_ctl.project.documents import plain
 from okstra_ctl.worktree import git
 

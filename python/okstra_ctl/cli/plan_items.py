@@ -10,8 +10,8 @@ from pathlib import Path
 
 from okstra_ctl.cli._output import print_json
 from okstra_ctl.cli._verbs import Verbs
-from okstra_ctl.lifecycle import plan_items
-from okstra_ctl.lifecycle.plan_items import PlanItem, PlanItems
+from okstra_ctl.lifecycle.planning import plan_items
+from okstra_ctl.lifecycle.planning.plan_items import PlanItem, PlanItems
 from okstra_ctl.project.refusal import Refusal
 from okstra_ctl.report.record import Record
 

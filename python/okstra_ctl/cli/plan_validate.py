@@ -8,8 +8,8 @@ from argparse import ArgumentParser, Namespace
 
 from okstra_ctl.cli import _plans
 from okstra_ctl.cli._output import print_json, say
-from okstra_ctl.lifecycle import approval
-from okstra_ctl.lifecycle.approval import Approval
+from okstra_ctl.lifecycle.planning import approval
+from okstra_ctl.lifecycle.planning.approval import Approval
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -8,7 +8,7 @@ from argparse import ArgumentParser, Namespace
 
 from okstra_ctl.cli import _subjects
 from okstra_ctl.cli._output import print_json
-from okstra_ctl.lifecycle import approval, plans, progress
+from okstra_ctl.lifecycle.planning import approval, plans, progress
 from okstra_ctl.project import tasks
 
 

@@ -31,7 +31,7 @@ def run(args: Namespace) -> int:
     operation = branches.unfinished_operation(top)
     clean = not (changed or operation)
     ok = clean or not args.check_clean
-    branch = git.text(top, "branch", "--show-current") or None
+    branch = git.current_branch(top)
     state = {"clean": clean, "changed": changed, "unfinishedOperation": operation}
     print_json({"ok": ok, "path": top, "branch": branch, "commit": commit, **state})
     return 0 if ok else 1

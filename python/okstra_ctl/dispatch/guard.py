@@ -10,6 +10,7 @@ from okstra_ctl.adapters.providers.redaction import Redactor
 from okstra_ctl.project import files
 from okstra_ctl.project.layout import Run
 from okstra_ctl.project.manifest import Checkout
+from okstra_ctl.project.refusal import first_few
 from okstra_ctl.worktree import checkouts
 
 
@@ -47,7 +48,7 @@ class Guard:
         """After a call. Among several workers the writer is unknown, so none is blamed yet."""
         if not (changed := self.changes()):
             return None
-        named = ", ".join(changed[:3]) + (", …" if len(changed) > 3 else "")
+        named = first_few(changed)
         if not alone:
             reason = f"the worktree changed during the call ({named}), so it is made again alone"
             return Failure(Cause.INTERRUPTED, reason)

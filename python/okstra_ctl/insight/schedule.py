@@ -3,9 +3,7 @@
 from collections.abc import Iterable
 
 from okstra_core import OkstraError
-from okstra_ctl.lifecycle import plans, stage_map
-from okstra_ctl.lifecycle.stages import ledger
-from okstra_ctl.lifecycle.stages.board import Board
+from okstra_ctl.lifecycle.planning import plans, progress, stage_map
 from okstra_ctl.project.documents import Shape
 from okstra_ctl.project.layout import Task
 
@@ -55,7 +53,7 @@ def of(tasks: Iterable[Task]) -> Schedule:
 
 
 def _slots(name: str, plan: plans.Plan) -> Iterable[Slot]:
-    board = Board(plan.run.task, plan, ledger.load(plan.run.task))
+    board = progress.board_of(plan)
     slots: dict[int, Slot] = {}
     for stage in board.order:
         slots[stage.number] = Slot(

@@ -8,7 +8,7 @@ from okstra_core import convergence
 from okstra_ctl.adapters.providers.redaction import Redactor
 from okstra_ctl.dispatch.live import ATTEMPTS
 from okstra_ctl.lead import roster
-from okstra_ctl.lifecycle import carry, profiles
+from okstra_ctl.lifecycle import earlier, profiles
 from okstra_ctl.lifecycle.gate import Admission, Gate, gate_for
 from okstra_ctl.lifecycle.request import Request
 from okstra_ctl.project import config, files, names, tasks
@@ -69,14 +69,14 @@ def draw_up(request: Request) -> Blueprint:
     settings = config.effective(project)
     admission = gate.admit(request, task)
     if not request.responses:
-        admission.warnings += carry.warnings(task, profile.task_type)
+        admission.warnings += earlier.warnings(task, profile.task_type)
     team = roster.choose(request.team, settings, with_executor=profile.traits.executor)
     task_input = TaskInput(
         title=title,
         brief=brief,
         question=question,
         guidance=profile.guidance,
-        context=carry.context(task, profile.task_type, request.responses) | admission.context,
+        context=earlier.context(task, profile.task_type, request.responses) | admission.context,
         gate=admission.gate,
     )
     language = request.language or settings.report_language or _language_of(question or brief)

@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
 
 from okstra_ctl.project.config import Language
 from okstra_ctl.project.layout import Project
+
+_Options = TypeVar("_Options")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,3 +41,7 @@ class Request:
     responses: list[Path] = field(default_factory=list)
     options: object = None
     """The dataclass of options that the task type's gate understands."""
+
+    def options_as(self, kind: type[_Options]) -> _Options:
+        """The given options, or else the defaults."""
+        return self.options if isinstance(self.options, kind) else kind()

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from okstra_ctl.lifecycle import approval, plans, profiles, progress, routing
+from okstra_ctl.lifecycle import profiles, routing
 from okstra_ctl.lifecycle.gate import gate_for
+from okstra_ctl.lifecycle.planning import approval, plans, progress
 from okstra_ctl.project import runs, tasks
 from okstra_ctl.project.layout import Run, Task
 from okstra_ctl.project.tasks import NextPhase, Readiness

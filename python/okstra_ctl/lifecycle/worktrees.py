@@ -41,8 +41,8 @@ def of(task: Task) -> list[Worktree]:
     for lane in task.lanes():
         path = task.worktree(lane)
         commit = git.find_commit(path, "HEAD") if checkouts.is_live(path) else None
-        branch = git.text(path, "branch", "--show-current") if commit else ""
-        found.append(Worktree(path=path, lane=lane, branch=branch or None, commit=commit))
+        branch = git.current_branch(path) if commit else None
+        found.append(Worktree(path=path, lane=lane, branch=branch, commit=commit))
     return found
 
 

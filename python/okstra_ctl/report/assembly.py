@@ -14,7 +14,7 @@ from okstra_ctl.report import facts
 from okstra_ctl.report.cross_verification import CrossVerification
 from okstra_ctl.report.marks import TaskType
 from okstra_ctl.report.record import Record
-from okstra_ctl.usage.spend import spend_of, wall_time_ms
+from okstra_ctl.usage.spend import spend_of, unpriced_models, wall_time_ms
 
 Narrative = dict[str, Any]
 """The writer's fields. The core holds them to the record's schema."""
@@ -158,10 +158,9 @@ def _worker(member: Member, own: list[Dispatch], examined: Examined) -> facts.Wo
 
 
 def _usage(manifest: RunManifest, dispatches: list[Dispatch]) -> facts.UsageSummary:
-    unpriced = {row.model for row in dispatches if row.usage and row.usage.cost_usd is None}
     return facts.UsageSummary(
         total=spend_of(dispatches),
         wall_ms=wall_time_ms(dispatches),
         max_cost_usd=manifest.limits.max_cost_usd,
-        unmatched_models=sorted(unpriced),
+        unmatched_models=unpriced_models(dispatches),
     )

@@ -8,7 +8,7 @@ from okstra_core import __version__, digest_json
 from okstra_ctl.agent.answers import Severity
 from okstra_ctl.agent.evidence import CheckedCitation
 from okstra_ctl.project.text import one_line
-from okstra_ctl.report.cross_verification import ClassifiedFinding, Resolution
+from okstra_ctl.report.cross_verification import ClassifiedFinding
 from okstra_ctl.report.facts import FindingEvidence
 from okstra_ctl.report.record import Record
 
@@ -21,7 +21,6 @@ _RULE = {
     "help": {"text": "Agreement is not proof. The okstra report has each vote and its reason."},
 }
 _LEVELS = {Severity.CRITICAL: "error", Severity.HIGH: "error", Severity.MEDIUM: "warning"}
-_FALLEN = (Resolution.REJECTED, Resolution.REFUTED)
 
 
 def log_of(record: Record | None) -> dict[str, object]:
@@ -32,7 +31,7 @@ def log_of(record: Record | None) -> dict[str, object]:
         seen: Counter[str] = Counter()
         files = record.code_review.files if record.code_review else []
         fallback = files[0].path if files else "."
-        standing = (pair for pair in record.findings() if pair[0].resolution not in _FALLEN)
+        standing = (pair for pair in record.findings() if not pair[0].fallen)
         results = [_result(finding, proof, fallback, seen) for finding, proof in standing]
         invocation = _invocation(record)
     driver = {"name": "okstra", "semanticVersion": __version__, "rules": [_RULE]}

@@ -8,7 +8,7 @@ from okstra_ctl.project.documents import Shape, Unreadable
 from okstra_ctl.project.layout import Project
 from okstra_ctl.usage import history
 from okstra_ctl.usage.history import PastRun
-from okstra_ctl.usage.spend import Spend, spend_of
+from okstra_ctl.usage.spend import Spend, spend_of, unpriced_models
 
 
 class Unavailable(StrEnum):
@@ -54,7 +54,7 @@ def report(project: Project, days: int) -> UsageReport:
         by_task_type={name: _totals(by_type[name]) for name in sorted(by_type)},
         total=_totals(recent),
         unavailable=dict(Counter(reasons + [Unavailable.UNREADABLE] * len(known.unreadable))),
-        unmatched_models=sorted({c.model for c in calls if c.usage and c.usage.cost_usd is None}),
+        unmatched_models=unpriced_models(calls),
         unreadable=known.unreadable,
     )
 

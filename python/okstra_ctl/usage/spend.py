@@ -56,6 +56,11 @@ def spend_of(dispatches: Iterable[Dispatch]) -> Spend:
     return spend
 
 
+def unpriced_models(dispatches: Iterable[Dispatch]) -> list[str]:
+    """Those that reported tokens and have no price."""
+    return sorted({row.model for row in dispatches if row.usage and row.usage.cost_usd is None})
+
+
 def wall_time_ms(dispatches: Iterable[Dispatch]) -> int:
     """From the first call's start to the last call's end."""
     times = [time for row in dispatches for time in (row.started_at, row.ended_at) if time]

@@ -62,7 +62,7 @@ def require_settled(path: Path, branch: str) -> None:
     if operation := unfinished_operation(path):
         hint = f"Finish it there (`git add`, then `git {operation} --continue`), and try again."
         raise Refusal(f"a {operation} is under way", hint, path)
-    if git.text(path, "branch", "--show-current") != branch:
+    if git.current_branch(path) != branch:
         raise Refusal(f"the worktree is not on {branch}", f"Run `git switch {branch}` there.", path)
 
 

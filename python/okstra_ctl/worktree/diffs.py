@@ -5,6 +5,7 @@ from enum import StrEnum
 from itertools import groupby
 from pathlib import Path
 
+from okstra_ctl.project.documents import Shape
 from okstra_ctl.worktree import blobs, git
 
 _DIFF = (
@@ -36,6 +37,25 @@ class FileChange:
     patch: str | None = None
     """None for text that git cannot show as a patch."""
     is_binary: bool = False
+
+
+class LineCounts(Shape, kw_only=True):
+    path: str
+    added: int | None
+    """Null for a binary file."""
+    deleted: int | None
+
+
+def line_counts(root: Path, base: str, commit: str) -> list[LineCounts]:
+    stat = git.text(root, "diff-tree", "-r", "-z", "--numstat", "--no-renames", base, commit, "--")
+    return [
+        LineCounts(
+            path=path,
+            added=None if added == "-" else int(added),
+            deleted=None if deleted == "-" else int(deleted),
+        )
+        for added, deleted, path in (entry.split("\t", 2) for entry in stat.split("\0") if entry)
+    ]
 
 
 def between(root: Path, base: str, commit: str) -> list[FileChange]:

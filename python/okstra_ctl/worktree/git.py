@@ -1,10 +1,12 @@
 """The one way that okstra runs git."""
 
 import os
+import signal
 import subprocess
 import time
 from collections.abc import Mapping
 from pathlib import Path
+from threading import current_thread, main_thread
 
 from okstra_ctl.project.layout import STORE, worktrees_root
 from okstra_ctl.project.refusal import Refusal
@@ -32,6 +34,12 @@ _LOCK_RETRIES = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6)
 NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
 """For okstra's own read-only checkouts. A commit or a push always runs the user's hooks."""
 
+IDENTITY = {
+    f"GIT_{who}_{what}": value
+    for who in ("AUTHOR", "COMMITTER")
+    for what, value in (("NAME", "okstra"), ("EMAIL", "okstra@okstra.invalid"))
+}
+"""For commits of okstra's own, which no branch holds."""
 WITHOUT_STORE = ("--", ":/", f":(top,exclude,glob)**/{STORE}/**")
 """A pathspec for every file but okstra's own."""
 
@@ -57,7 +65,9 @@ def attempt(
         except FileNotFoundError:
             raise Refusal("git is not on PATH", "Install git, then try again.") from None
         busy = done.returncode != 0 and b".lock': File exists" in done.stderr
-        if not busy or (pause := next(pauses, None)) is None:
+        # Ctrl-C reaches git too. A call's own thread goes on, so that its answer is kept.
+        cut_short = done.returncode == -signal.SIGINT and current_thread() is not main_thread()
+        if not (busy or cut_short) or (pause := next(pauses, None)) is None:
             return done
         time.sleep(pause)
 
@@ -67,10 +77,21 @@ def output(
 ) -> bytes:
     done = attempt(cwd, *arguments, stdin=stdin, env=env)
     if done.returncode != 0:
-        said = " ".join(done.stderr.decode(errors="replace").split())
         verb = next(word for word in arguments if word[0] != "-" and "=" not in word)
-        raise Refusal(f"git {verb} failed: {said}", "Put that right, then try again.", cwd)
+        raise Refusal(
+            f"git {verb} failed: {complaint(done)}", "Put that right, then try again.", cwd
+        )
     return done.stdout
+
+
+def complaint(done: subprocess.CompletedProcess[bytes]) -> str:
+    return " ".join(done.stderr.decode(errors="replace").split())
+
+
+def answer(cwd: Path, *arguments: str) -> str | None:
+    """The one line that a look-up prints, or None if it finds nothing."""
+    done = attempt(cwd, *arguments)
+    return None if done.returncode else done.stdout.decode(errors="replace").strip() or None
 
 
 def text(cwd: Path, *arguments: str, env: Mapping[str, str] | None = None) -> str:
@@ -78,8 +99,23 @@ def text(cwd: Path, *arguments: str, env: Mapping[str, str] | None = None) -> st
 
 
 def find_commit(cwd: Path, ref: str) -> str | None:
-    done = attempt(cwd, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
-    return done.stdout.decode().strip() if done.returncode == 0 else None
+    return answer(cwd, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
+
+
+def current_branch(cwd: Path) -> str | None:
+    return answer(cwd, "branch", "--show-current")
+
+
+def remotes(root: Path) -> list[str]:
+    """`origin` first."""
+    return sorted(text(root, "remote").split(), key=lambda name: name != "origin")
+
+
+def remote_default(root: Path, remote: str) -> str | None:
+    """The branch that the remote's HEAD named when it was last asked."""
+    prefix = f"refs/remotes/{remote}/"
+    ref = answer(root, "symbolic-ref", "--quiet", f"{prefix}HEAD")
+    return ref and ref.removeprefix(prefix)
 
 
 def require_commit(root: Path, ref: str) -> str:

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from okstra_ctl.project.refusal import Refusal
 from okstra_ctl.worktree import git
-from okstra_ctl.worktree.snapshot import IDENTITY
 
 _SEARCH_DEPTH = 200
 _POSITIONS = re.compile(rb"^(?:@@ |index ).*\n", re.MULTILINE)
@@ -18,7 +17,7 @@ def is_ancestor(root: Path, older: str, newer: str) -> bool:
 
 
 def common_ancestor(root: Path, one: str, other: str) -> str | None:
-    return git.attempt(root, "merge-base", one, other).stdout.decode().strip() or None
+    return git.answer(root, "merge-base", one, other)
 
 
 def independent(root: Path, commits: Iterable[str]) -> list[str]:
@@ -39,7 +38,7 @@ def _merged(root: Path, one: str, other: str) -> tuple[str, list[str]]:
     flags = ("--write-tree", "--name-only", "--no-messages", "-z")
     done = git.attempt(root, "merge-tree", *flags, one, other)
     if done.returncode not in (0, 1) or not done.stdout:
-        said = " ".join(done.stderr.decode(errors="replace").split())[:300]
+        said = git.complaint(done)[:300]
         hint = "The two need a common history, and git must be 2.38 or later."
         raise Refusal(f"cannot try a merge of {one[:12]} and {other[:12]}: {said}", hint, root)
     merged, *paths = filter(None, done.stdout.decode(errors="replace").split("\0"))
@@ -54,7 +53,7 @@ def conflicts(root: Path, commits: Sequence[str]) -> list[str]:
         if paths:
             return paths
         trial = ("commit-tree", "--no-gpg-sign", "-p", so_far, "-p", commit, "-m", "Trial", merged)
-        so_far = git.text(root, *trial, env=IDENTITY)
+        so_far = git.text(root, *trial, env=git.IDENTITY)
     return []
 
 

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from okstra_ctl.project.documents import Shape
 from okstra_ctl.project.refusal import Refusal
-from okstra_ctl.worktree import git
+from okstra_ctl.worktree import diffs, git, history
+from okstra_ctl.worktree.diffs import LineCounts
 
 _USUAL_BASE = re.compile(r"main|master|trunk|develop|dev|staging|preprod|prod|release/.+")
 _ISSUE = re.compile(r"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?|refs?):? +[\w./-]*#\d+", re.I)
@@ -25,18 +26,11 @@ class Commit(Shape, kw_only=True):
     body: str
 
 
-class FileChange(Shape, kw_only=True):
-    path: str
-    added: int | None
-    """Null for a binary file."""
-    deleted: int | None
-
-
 class Proposal(Shape, kw_only=True):
     base: str
     head: str
     commits: list[Commit]
-    diffstat: list[FileChange]
+    diffstat: list[LineCounts]
 
     def sections(self) -> dict[str, str]:
         """What git alone can say under a template's headings. It knows of no test."""
@@ -54,7 +48,7 @@ class Proposal(Shape, kw_only=True):
 
 def current_branch(root: Path) -> str:
     git.require_commit(root, "HEAD")
-    return git.text(root, "branch", "--show-current") or "HEAD"
+    return git.current_branch(root) or "HEAD"
 
 
 def bases(root: Path) -> list[Base]:
@@ -68,7 +62,7 @@ def bases(root: Path) -> list[Base]:
     usual = [r for r in refs if _branch_of(r) in defaults or _USUAL_BASE.fullmatch(_branch_of(r))]
     found = []
     for ref in usual or refs:
-        if _related(root, ref):
+        if history.common_ancestor(root, "HEAD", ref):
             counts = git.text(root, "rev-list", "--left-right", "--count", f"HEAD...{ref}", "--")
             ahead, behind = map(int, counts.split())
             found.append(Base(name=ref.split("/", 2)[2], ref=ref, ahead=ahead, behind=behind))
@@ -84,10 +78,6 @@ def _branch_of(ref: str) -> str:
     return ref.split("/", 3 if ref.startswith("refs/remotes/") else 2)[-1]
 
 
-def _related(root: Path, commit: str) -> bool:
-    return git.attempt(root, "merge-base", "HEAD", commit).returncode == 0
-
-
 def against(root: Path, base: str | None) -> Proposal:
     """The commits of `base..HEAD` and the changes of `base...HEAD`."""
     head, ref = current_branch(root), base
@@ -96,13 +86,15 @@ def against(root: Path, base: str | None) -> Proposal:
             raise Refusal(f"no other branch shares history with {head}", "Pass --base REF.", root)
         base, ref = likely[0].name, likely[0].ref
     commit = git.require_commit(root, ref or base)
-    if not _related(root, commit):
+    if not (fork := history.common_ancestor(root, "HEAD", commit)):
         hint = "Name another --base, or fetch more history if the clone is shallow."
         raise Refusal(f"{base} shares no history with {head}", hint, root)
     if not (commits := _commits(root, commit)):
         hint = "Commit your change on its own branch, or name another --base."
         raise Refusal(f"{head} has no commit that {base} lacks", hint, root)
-    return Proposal(base=base, head=head, commits=commits, diffstat=_diffstat(root, commit))
+    return Proposal(
+        base=base, head=head, commits=commits, diffstat=diffs.line_counts(root, fork, "HEAD")
+    )
 
 
 def _commits(root: Path, base: str) -> list[Commit]:
@@ -112,17 +104,3 @@ def _commits(root: Path, base: str) -> list[Commit]:
     return [
         Commit(commit=id_, subject=subject, body=body.strip()) for id_, subject, body in entries
     ]
-
-
-def _diffstat(root: Path, base: str) -> list[FileChange]:
-    flags = ("-z", "--numstat", "--no-renames", "--no-relative", "--no-ext-diff", "--no-textconv")
-    stat = git.text(root, "diff", *flags, f"{base}...HEAD", "--")
-    entries = (entry.split("\t", 2) for entry in stat.split("\0") if entry)
-    return [
-        FileChange(path=path, added=_lines(added), deleted=_lines(deleted))
-        for added, deleted, path in entries
-    ]
-
-
-def _lines(count: str) -> int | None:
-    return None if count == "-" else int(count)

@@ -6,14 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from okstra_ctl.project.refusal import Refusal
-from okstra_ctl.worktree import git
+from okstra_ctl.worktree import git, history
 
 _USUAL_DEFAULTS = ("main", "master", "trunk")
-IDENTITY = {
-    f"GIT_{who}_{what}": value
-    for who in ("AUTHOR", "COMMITTER")
-    for what, value in (("NAME", "okstra"), ("EMAIL", "okstra@okstra.invalid"))
-}
 
 
 @dataclass(frozen=True)
@@ -22,19 +17,11 @@ class Snapshot:
     nested_repositories: list[str]
 
 
-def current_branch(root: Path) -> str | None:
-    done = git.attempt(root, "symbolic-ref", "--quiet", "--short", "HEAD")
-    return done.stdout.decode(errors="replace").strip() or None
-
-
 def default_branch(root: Path) -> str:
-    remotes = sorted(git.text(root, "remote").split(), key=lambda name: name != "origin")
+    remotes = git.remotes(root)
     for remote in remotes:
-        named = git.attempt(
-            root, "symbolic-ref", "--quiet", "--short", f"refs/remotes/{remote}/HEAD"
-        )
-        if (name := named.stdout.decode(errors="replace").strip()) and git.find_commit(root, name):
-            return name
+        if (name := git.remote_default(root, remote)) and git.find_commit(root, f"{remote}/{name}"):
+            return f"{remote}/{name}"
     for prefix in (*(f"{remote}/" for remote in remotes), ""):
         for name in _USUAL_DEFAULTS:
             if git.find_commit(root, prefix + name):
@@ -47,7 +34,7 @@ def default_branch(root: Path) -> str:
 def merge_base(root: Path, base: str, head: str) -> str:
     if (tip := git.find_commit(root, base)) is None:
         raise Refusal(f"{base!r} names no commit", _remedy(root, "Check --base."), root)
-    if found := git.attempt(root, "merge-base", tip, head).stdout.decode().strip():
+    if found := history.common_ancestor(root, tip, head):
         return found
     hint = _remedy(root, "Pass a --base that shares history with this branch.")
     raise Refusal(f"there is no merge base with {base}", hint, root)
@@ -79,6 +66,6 @@ def of_working_tree(root: Path, head: str) -> Snapshot:
     commit = head
     if tree != git.text(top, "rev-parse", f"{head}^{{tree}}"):
         made = ("commit-tree", "--no-gpg-sign", "-p", head, "-m", "Snapshot for review", tree)
-        commit = git.text(top, *made, env=IDENTITY)
+        commit = git.text(top, *made, env=git.IDENTITY)
     nested = [path[:-1].decode(errors="replace") for path in untracked if path.endswith(b"/")]
     return Snapshot(commit, nested)

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from okstra_ctl.lifecycle import carry, profiles, routing
+from okstra_ctl.lifecycle import earlier, profiles, routing
 from okstra_ctl.lifecycle.gate import Admission, Gate
 from okstra_ctl.lifecycle.options import AnalysisOptions
 from okstra_ctl.lifecycle.request import Request
@@ -26,7 +26,7 @@ _BUILDS_ON: dict[str, tuple[TaskType, ...]] = {
 
 class AnalysisGate(Gate):
     def default_question(self, request: Request, task: Task | None) -> str | None:
-        task_type, target = _task_type(request), _options(request).target
+        task_type, target = _task_type(request), request.options_as(AnalysisOptions).target
         if task_type == TaskType.PROJECT_ANALYSIS:
             return "How is this project built, and what does it do?"
         if task_type == TaskType.FEATURE_ANALYSIS and target:
@@ -37,7 +37,7 @@ class AnalysisGate(Gate):
     def admit(self, request: Request, task: Task) -> Admission:
         admission = super().admit(request, task)
         sources, commit = _sources(request, task), admission.checkout.commit
-        inputs = AnalysisInputs(target=_options(request).target)
+        inputs = AnalysisInputs(target=request.options_as(AnalysisOptions).target)
         if inputs.target:
             feature = _feature(inputs.target, sources)
             admission.context["target"] = plain(feature) or inputs.target
@@ -51,8 +51,8 @@ class AnalysisGate(Gate):
             )
             inputs.evidence_reports.append(cited)
             # What the task's own runs settled is among its earlier phases already.
-            own = carry.settled_runs(task).get(run.task_type) == run
-            shown = plain(cited) | ({} if own else carry.digest(run))
+            own = earlier.settled_runs(task).get(run.task_type) == run
+            shown = plain(cited) | ({} if own else earlier.digest(run))
             admission.context.setdefault("evidenceReports", []).append(shown)
             if cited.freshness == "stale":
                 stale = f"it examined {cited.commit[:12]}, not {commit[:12]}"
@@ -75,10 +75,6 @@ def _task_type(request: Request) -> str:
     return profiles.load(request.task_type).task_type
 
 
-def _options(request: Request) -> AnalysisOptions:
-    return request.options if isinstance(request.options, AnalysisOptions) else AnalysisOptions()
-
-
 def _feature_id(target: str | None) -> str | None:
     found = re.fullmatch(r"(?i)PF-?(\d{1,9})", (target or "").strip())
     return f"PF-{int(found[1]):03}" if found else None
@@ -86,15 +82,15 @@ def _feature_id(target: str | None) -> str | None:
 
 def _sources(request: Request, task: Task | None) -> dict[Run, Record]:
     """The named reports, then the task's own, then the map that a `PF-NNN` must come from."""
-    options, allowed = _options(request), _BUILDS_ON[_task_type(request)]
+    options, allowed = request.options_as(AnalysisOptions), _BUILDS_ON[_task_type(request)]
     found = [_named(request, path, allowed) for path in options.evidence_reports]
-    own = carry.settled_runs(task) if task else {}
+    own = earlier.settled_runs(task) if task else {}
     found += [own[kind] for kind in allowed if kind in own]
     mapping = TaskType.PROJECT_ANALYSIS
     if _feature_id(options.target) and all(run.task_type != mapping for run in found):
         every = runs.oldest_first(request.project)
-        found += [run for run in every if run.task_type == mapping and carry.is_settled(run)][-1:]
-    return {run: carry.published_record(run) for run in found}
+        found += [run for run in every if run.task_type == mapping and earlier.is_settled(run)][-1:]
+    return {run: earlier.published_record(run) for run in found}
 
 
 def _named(request: Request, path: Path, allowed: tuple[TaskType, ...]) -> Run:
@@ -104,7 +100,7 @@ def _named(request: Request, path: Path, allowed: tuple[TaskType, ...]) -> Run:
     if run.task_type not in allowed:
         message = f"{_task_type(request)} cannot build on {run.task_type}"
         raise Refusal(message, f"Name a report of {' or '.join(allowed)}.", path)
-    if not carry.is_settled(run):
+    if not earlier.is_settled(run):
         hint = "Name a run that reached a conclusion, or run that analysis again."
         raise Refusal(f"the report's run is {runs.state_of(run)}", hint, path)
     return run

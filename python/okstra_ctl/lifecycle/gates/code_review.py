@@ -45,7 +45,7 @@ class ReviewGate(Gate):
 
     def admit(self, request: Request, task: Task) -> Admission:
         root = request.project.root
-        options = request.options if isinstance(request.options, ReviewOptions) else ReviewOptions()
+        options = request.options_as(ReviewOptions)
         head = git.require_commit(root, options.branch or "HEAD")
         base_ref = request.base_ref or snapshot.default_branch(root)
         base = snapshot.merge_base(root, base_ref, head)

@@ -44,8 +44,7 @@ class VerificationTarget(Document, kw_only=True):
 
 class FinalVerificationGate(Gate):
     def admit(self, request: Request, task: Task) -> Admission:
-        given = request.options
-        options = given if isinstance(given, VerificationOptions) else VerificationOptions()
+        options = request.options_as(VerificationOptions)
         board = Board.of(task)
         subject, commit = _subject(board, options)
         base = board.ledger.stages[subject.stages[0].number].base_commit

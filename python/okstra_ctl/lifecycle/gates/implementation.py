@@ -63,8 +63,7 @@ class ImplementationGate(Gate):
         self._unjudged: str | None = None
 
     def admit(self, request: Request, task: Task) -> Admission:
-        given = request.options
-        options = given if isinstance(given, ImplementationOptions) else ImplementationOptions()
+        options = request.options_as(ImplementationOptions)
         board = Board.for_building(task, options.plan)
         return assignment.admit(board, options, request.base_ref)
 

@@ -155,8 +155,7 @@ class ImprovementGate(Gate):
 
 def _scan(request: Request, task: Task) -> Scan:
     """A flag outranks the brief's front matter."""
-    options = request.options
-    options = options if isinstance(options, ImprovementOptions) else ImprovementOptions()
+    options = request.options_as(ImprovementOptions)
     brief = briefs.settings(request, task)
     named = options.lenses or brief.get("priority-lenses") or list(LENSES)[:_MOST_LENSES]
     lenses = list(dict.fromkeys(map(_lens, named)))

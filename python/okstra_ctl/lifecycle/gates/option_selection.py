@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from okstra_ctl.lifecycle import direction, routing
+from okstra_ctl.lifecycle import routing
 from okstra_ctl.lifecycle.gate import Gate
+from okstra_ctl.lifecycle.planning import direction
 from okstra_ctl.lifecycle.session import Session
 from okstra_ctl.project.documents import convert
 from okstra_ctl.project.layout import Run

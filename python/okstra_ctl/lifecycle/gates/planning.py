@@ -2,19 +2,19 @@
 
 from typing import Any
 
-from okstra_ctl.lifecycle import (
+from okstra_ctl.lifecycle import routing
+from okstra_ctl.lifecycle.gate import QUORUM, Admission, Gate
+from okstra_ctl.lifecycle.options import PlanningOptions
+from okstra_ctl.lifecycle.planning import (
     approval,
     direction,
     incremental,
     plan_verification,
     plans,
     progress,
-    routing,
     stage_map,
 )
-from okstra_ctl.lifecycle.gate import QUORUM, Admission, Gate
-from okstra_ctl.lifecycle.options import PlanningOptions
-from okstra_ctl.lifecycle.plans import Plan
+from okstra_ctl.lifecycle.planning.plans import Plan
 from okstra_ctl.lifecycle.request import Request
 from okstra_ctl.lifecycle.session import Session
 from okstra_ctl.project.documents import convert, plain
@@ -37,8 +37,7 @@ _BLOCK = "implementationPlanning"
 
 class PlanningGate(Gate):
     def admit(self, request: Request, task: Task) -> Admission:
-        options = request.options
-        options = options if isinstance(options, PlanningOptions) else PlanningOptions()
+        options = request.options_as(PlanningOptions)
         chosen = direction.resolve(task, options.selected_direction)
         admission = super().admit(request, task)
         admission.context["selectedDirection"] = plain(chosen)

@@ -28,8 +28,7 @@ class HandoffResult(Document, kw_only=True):
 
 class ReleaseHandoffGate(Gate):
     def admit(self, request: Request, task: Task) -> Admission:
-        given = request.options
-        options = given if isinstance(given, HandoffOptions) else HandoffOptions()
+        options = request.options_as(HandoffOptions)
         offered = offer.make(Board.of(task), options, as_run=True)
         checkout = Checkout(
             commit=offered.scope.commit, base_ref=offered.choices.base, lane="handoff"

@@ -33,7 +33,7 @@ class ReviewTarget(Shape, kw_only=True):
 
 def branch_name(project: Project, named: str | None) -> str:
     git.require_commit(project.root, "HEAD")
-    return named or snapshot.current_branch(project.root) or "a detached HEAD"
+    return named or git.current_branch(project.root) or "a detached HEAD"
 
 
 def task_id(branch: str) -> str:
@@ -47,7 +47,7 @@ def of_branch(project: Project, named: str | None, base: str | None) -> ReviewTa
     base_commit = snapshot.merge_base(root, base or snapshot.default_branch(root), head)
     task = project.task(GROUP, task_id(branch))
     number = 1 + max((run.seq for run in task.runs(TaskType.CODE_REVIEW)), default=0)
-    checked_out = named in (None, snapshot.current_branch(root))
+    checked_out = named in (None, git.current_branch(root))
     return ReviewTarget(
         project_root=root,
         mode="branch",

@@ -1,7 +1,7 @@
 """Choosing the stage that an implementation run builds, and the commit that it builds on."""
 
-from okstra_ctl.lifecycle import design_prep
 from okstra_ctl.lifecycle.gate import Admission
+from okstra_ctl.lifecycle.planning import design_prep
 from okstra_ctl.lifecycle.stages import carry, collecting
 from okstra_ctl.lifecycle.stages.board import Board, stage_branch, stage_lane
 from okstra_ctl.lifecycle.stages.options import ImplementationOptions
@@ -119,8 +119,7 @@ def _task_base(board: Board, base_ref: str | None) -> tuple[str, str | None]:
     header = board.plan.record.header
     commit = git.require_commit(board.root, base_ref or header.commit)
     asked = ("rev-parse", "--verify", "--symbolic-full-name", "--end-of-options")
-    named = git.attempt(board.root, *asked, base_ref or header.base_ref)
-    ref = named.stdout.decode(errors="replace").strip()
+    ref = git.answer(board.root, *asked, base_ref or header.base_ref) or ""
     if ref.startswith("refs/heads/"):
         return commit, ref.removeprefix("refs/heads/")
     return commit, ref.split("/", 3)[3] if ref.startswith("refs/remotes/") else None

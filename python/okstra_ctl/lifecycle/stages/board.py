@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from okstra_ctl.lifecycle import approval, plans, routing, stage_map
-from okstra_ctl.lifecycle.plans import Plan
+from okstra_ctl.lifecycle import routing
+from okstra_ctl.lifecycle.planning import approval, plans, stage_map
+from okstra_ctl.lifecycle.planning.plans import Plan
 from okstra_ctl.lifecycle.stages import ledger
 from okstra_ctl.lifecycle.stages.ledger import StageLedger, StageStatus
 from okstra_ctl.project import runs
@@ -217,7 +218,7 @@ class Board:
         """The branch that the work is meant for: its remote copy first."""
         if not (branch := self.ledger.base_branch):
             return []
-        remotes = sorted(git.text(self.root, "remote").split(), key=lambda name: name != "origin")
+        remotes = git.remotes(self.root)
         refs = [*(f"refs/remotes/{remote}/{branch}" for remote in remotes), f"refs/heads/{branch}"]
         return [ref for ref in refs if git.find_commit(self.root, ref)]
 

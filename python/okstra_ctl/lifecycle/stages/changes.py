@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+from msgspec.structs import asdict
+
 from okstra_ctl.adapters.providers.redaction import Redactor
 from okstra_ctl.report.blocks.implementation_planning import Stage
 from okstra_ctl.report.blocks.stage_work import Change, ChangedFile, ListedCommit
@@ -21,8 +23,6 @@ def commits(root: Path, base: str, head: str) -> list[ListedCommit]:
 
 def between(root: Path, base: str, head: str, stages: Iterable[Stage]) -> Change:
     named = {path.strip("/") for stage in stages for step in stage.steps for path in step.files}
-    counts = git.text(root, "diff-tree", "-r", "-z", "--numstat", base, head)
-    rows = (entry.split("\t", 2) for entry in counts.split("\0") if entry)
     patch = "".join(change.patch or "" for change in diffs.between(root, base, head))
     return Change(
         base_commit=base,
@@ -30,12 +30,10 @@ def between(root: Path, base: str, head: str, stages: Iterable[Stage]) -> Change
         commit_list=commits(root, base, head),
         files=[
             ChangedFile(
-                path=path,
-                added=None if added == "-" else int(added),
-                deleted=None if deleted == "-" else int(deleted),
-                planned=any(f"{path}/".startswith(f"{name}/") for name in named),
+                **asdict(file),
+                planned=any(f"{file.path}/".startswith(f"{name}/") for name in named),
             )
-            for added, deleted, path in rows
+            for file in diffs.line_counts(root, base, head)
         ],
         diff=Redactor(os.environ)(patch) if len(patch) <= _DIFF_LIMIT else None,
     )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from okstra_ctl.dispatch import command
 from okstra_ctl.dispatch.guard import Guard
-from okstra_ctl.lifecycle import commands
+from okstra_ctl.lifecycle.planning import deny_list
 from okstra_ctl.lifecycle.session import Session
 from okstra_ctl.project.documents import Document
 from okstra_ctl.report.blocks.implementation_planning import Stage
@@ -59,7 +59,7 @@ def _one(session: Session, number: int, check: _Check) -> CheckResult:
     log, worktree = session.run.state(f"check-{number}", ".log"), session.worktree
     timeout = session.manifest.limits.timeout_seconds
     session.panel.say(f"{check.kind}: {check.text}")
-    ended = command.run(commands.argv(check.text), worktree, timeout, log)
+    ended = command.run(deny_list.argv(check.text), worktree, timeout, log)
     fault = ended.fault
     if not fault and check.kind is CheckKind.CONFORMANCE:
         said = next((word for word in _OWN_VERDICT.findall(ended.output) if word != "PASS"), None)

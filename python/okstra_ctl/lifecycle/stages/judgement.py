@@ -8,13 +8,12 @@ from okstra_ctl.lifecycle.gate import Batch
 from okstra_ctl.project.documents import plain
 from okstra_ctl.report.assembly import Examined
 from okstra_ctl.report.blocks.stage_work import Change, CheckResult
-from okstra_ctl.report.cross_verification import ClassifiedFinding, Resolution
+from okstra_ctl.report.cross_verification import ClassifiedFinding
 from okstra_ctl.report.facts import FindingEvidence
 from okstra_ctl.report.record import Record
 
 _Finding = tuple[ClassifiedFinding, FindingEvidence]
 _GRAVE = (Severity.CRITICAL, Severity.HIGH)
-_FALLEN = (Resolution.REJECTED, Resolution.REFUTED)
 
 
 @dataclass(frozen=True)
@@ -26,7 +25,7 @@ class Judgement:
 
     @classmethod
     def of(cls, checks: Sequence[CheckResult], findings: Iterable[_Finding]) -> "Judgement":
-        standing = [(f, proof) for f, proof in findings if f.resolution not in _FALLEN]
+        standing = [(f, proof) for f, proof in findings if not f.fallen]
         return cls(
             [check for check in checks if not check.passed],
             [(f, proof) for f, proof in standing if proof.severity in _GRAVE],

@@ -101,7 +101,7 @@ def _choices(board: Board, scope: Scope, options: HandoffOptions) -> UserSelecti
     if options.pull_request and not shutil.which("gh"):
         hint = "Install GitHub's `gh` and sign in, or leave out --pr and open it yourself."
         raise Refusal("--pr needs gh, which is not on PATH", hint)
-    remotes = git.text(root, "remote").split()
+    remotes = git.remotes(root)
     remote = _remote(root, remotes, options)
     base = options.base or board.ledger.base_branch or _default_base(root)
     if not git.find_commit(root, f"refs/heads/{base}") and base.partition("/")[0] in remotes:
@@ -115,8 +115,7 @@ def _choices(board: Board, scope: Scope, options: HandoffOptions) -> UserSelecti
             raise UsageError(
                 f"{name!r} cannot be a branch's name", "Give a plain one, as fix/cents."
             )
-    default = git.attempt(root, "symbolic-ref", "--quiet", f"refs/remotes/{remote}/HEAD").stdout
-    guarded = {base, board.ledger.base_branch, default.decode().strip().split("/", 3)[-1]}
+    guarded = {base, board.ledger.base_branch, remote and git.remote_default(root, remote)}
     if target in guarded or _SHARED_BRANCH.fullmatch(target):
         hint = "Name another --remote-branch, or leave the flag out."
         raise Refusal(f"okstra never pushes to a base branch, and {target} is one", hint)

@@ -3,6 +3,7 @@
 from enum import StrEnum
 
 from okstra_ctl.project.documents import Shape
+from okstra_ctl.worktree.diffs import LineCounts
 
 
 class CheckKind(StrEnum):
@@ -33,11 +34,7 @@ class ListedCommit(Shape, kw_only=True):
     subject: str
 
 
-class ChangedFile(Shape, kw_only=True):
-    path: str
-    added: int | None
-    """Null for a binary file."""
-    deleted: int | None
+class ChangedFile(LineCounts, kw_only=True):
     planned: bool
     """Whether a step of the plan names it."""
 

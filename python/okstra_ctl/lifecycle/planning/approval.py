@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from okstra_ctl.lifecycle import carry, plans, routing, stage_map
-from okstra_ctl.lifecycle.plans import Plan
+from okstra_ctl.lifecycle import earlier, routing
+from okstra_ctl.lifecycle.planning import plans, stage_map
+from okstra_ctl.lifecycle.planning.plans import Plan
 from okstra_ctl.project import clock, tasks
 from okstra_ctl.project.documents import Document
 from okstra_ctl.project.layout import Task
@@ -73,7 +74,7 @@ def is_intact(plan: Plan) -> bool:
     run = plan.run
     if run.approval.exists() and not is_approved(plan):
         return False
-    return carry.published_digest(run) == plan.digest
+    return earlier.published_digest(run) == plan.digest
 
 
 def _gate_blockers(plan: Plan) -> list[str]:

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from typing import Literal
 
-from okstra_ctl.lifecycle import stage_map
-from okstra_ctl.lifecycle.plans import Plan
+from okstra_ctl.lifecycle.planning import stage_map
+from okstra_ctl.lifecycle.planning.plans import Plan
 from okstra_ctl.project.documents import Shape
 from okstra_ctl.project.refusal import Refusal
 from okstra_ctl.report import responses

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from okstra_core import digest_bytes
-from okstra_ctl.lifecycle import carry, routing
+from okstra_ctl.lifecycle import earlier, routing
 from okstra_ctl.project import files, runs
 from okstra_ctl.project.documents import convert
 from okstra_ctl.project.layout import Run, Task
@@ -30,8 +30,8 @@ def resolve(task: Task, choice: str | None) -> SelectedDirection:
     latest = next((run for run in reversed(history) if run.task_type == _SELECTION), None)
     if not (choice := (choice or "").strip()):
         if history and history[-1].task_type == _PLANNING:
-            earlier = TaskInput.load(history[-1].task_input).context["selectedDirection"]
-            return convert(earlier, SelectedDirection)
+            chosen = TaskInput.load(history[-1].task_input).context["selectedDirection"]
+            return convert(chosen, SelectedDirection)
         raise Refusal("a plan needs a selected direction", _how_to_choose(task, latest))
     name, _, option = choice.rpartition("#") if "#" in choice else (choice, "", _RECOMMENDED)
     if os.path.isfile(name) or os.path.isfile(task.project.root / name):
@@ -42,7 +42,7 @@ def resolve(task: Task, choice: str | None) -> SelectedDirection:
 
 
 def _bears_on_direction(run: Run) -> bool:
-    return run.task_type == _PLANNING or (run.task_type == _SELECTION and carry.is_settled(run))
+    return run.task_type == _PLANNING or (run.task_type == _SELECTION and earlier.is_settled(run))
 
 
 def _from_file(task: Task, path: Path, option: str) -> SelectedDirection:
@@ -51,7 +51,7 @@ def _from_file(task: Task, path: Path, option: str) -> SelectedDirection:
         if not (text := files.read_text(path).strip()):
             raise Refusal("the direction is empty", "Say in it how to make the change.", path)
         return _in_own_words(text)
-    if run.task_type != _SELECTION or run.task != task or not carry.is_settled(run):
+    if run.task_type != _SELECTION or run.task != task or not earlier.is_settled(run):
         hint = f"Name a finished {_SELECTION} report of task {task.id}."
         raise Refusal("no direction can be taken from this report", hint, path)
     return _option(task, run, option)
@@ -62,7 +62,7 @@ def _in_own_words(text: str) -> SelectedDirection:
 
 
 def _selection(run: Run | None) -> ImplementationOptionSelection:
-    block = carry.published_record(run).implementation_option_selection if run else None
+    block = earlier.published_record(run).implementation_option_selection if run else None
     return block or ImplementationOptionSelection(options=[])
 
 

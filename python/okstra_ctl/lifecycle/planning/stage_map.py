@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from graphlib import CycleError, TopologicalSorter
 
-from okstra_ctl.lifecycle import commands
+from okstra_ctl.lifecycle.planning import deny_list
 from okstra_ctl.project.refusal import Refusal
 from okstra_ctl.report.blocks.implementation_planning import (
     MOST_STEPS,
@@ -47,7 +47,7 @@ def _stage_faults(stage: Stage, numbers: set[int]) -> Iterator[str]:
     if not stage.validation_commands:
         yield "has no validation command: add one that fails until the stage is done"
     for command in stage.commands:
-        if why := commands.denial(command):
+        if why := deny_list.denial(command):
             yield f"has the denied command {command!r}, which {why}: use one that only checks"
 
 

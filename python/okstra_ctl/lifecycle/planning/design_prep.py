@@ -4,7 +4,7 @@ from itertools import count, takewhile
 from pathlib import Path
 
 from okstra_core import digest_json
-from okstra_ctl.lifecycle.plans import Plan
+from okstra_ctl.lifecycle.planning.plans import Plan
 from okstra_ctl.project import clock, files
 from okstra_ctl.project.documents import Document, Shape, encode, plain
 from okstra_ctl.project.refusal import Refusal

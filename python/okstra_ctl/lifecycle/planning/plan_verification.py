@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from functools import partial
 
 from okstra_ctl.agent.answers import Said, Verdict
-from okstra_ctl.lifecycle import plan_items, probes
 from okstra_ctl.lifecycle.gate import QUORUM
-from okstra_ctl.lifecycle.plan_items import PlanItem
-from okstra_ctl.lifecycle.probes import Probe, ProbeResults
+from okstra_ctl.lifecycle.planning import plan_items, probes
+from okstra_ctl.lifecycle.planning.plan_items import PlanItem
+from okstra_ctl.lifecycle.planning.probes import Probe, ProbeResults
 from okstra_ctl.lifecycle.session import Session
 from okstra_ctl.project.documents import Loose
 from okstra_ctl.project.refusal import Refusal

@@ -1,7 +1,7 @@
 """How far a plan has been built, and what holds up its next stage."""
 
-from okstra_ctl.lifecycle import design_prep
-from okstra_ctl.lifecycle.plans import Plan
+from okstra_ctl.lifecycle.planning import design_prep
+from okstra_ctl.lifecycle.planning.plans import Plan
 from okstra_ctl.lifecycle.stages import ledger, offer
 from okstra_ctl.lifecycle.stages.board import Board, Step, own_command
 from okstra_ctl.project.refusal import Refusal

@@ -1,0 +1,1 @@
+"""A plan, from its direction to its approval."""
