@@ -53,7 +53,7 @@ def test_a_schedule_follows_the_dependencies_and_a_stage_can_be_reviewed(box, ta
 
 
 def test_a_compose_group_starts_only_from_accepted_code_and_is_waited_for(box, task):
-    box.commit({"compose.yaml": COMPOSE})
+    box.commit({"compose.yaml": COMPOSE, "compose.override.yml": "services: {web: {tty: true}}"})
     task.plan(stage(1))
     task.build()
     program(box.bin / "docker", DOCKER, sys.executable)
@@ -67,6 +67,10 @@ def test_a_compose_group_starts_only_from_accepted_code_and_is_waited_for(box, t
     assert (task.worktree("container") / "s1.txt").exists()
     started = json.loads((box.bin / "docker.jsonl").read_text().splitlines()[1])
     assert ("up" in started["argv"], started["port"]) == (True, "8081")
+    assert str(task.worktree("container") / "compose.override.yml") in started["argv"]
+    assert (
+        "how docker itself" in call(box, "container", "up", "fix", "--env", "PATH=/", expect=2).err
+    )
     assert "8081" not in (task.root / "container/compose.override.yaml").read_text()
     if compose := shutil.which("docker-compose"):
         # The real program needs no engine to merge and check the files.

@@ -1,6 +1,7 @@
 """Checks that read-only workers left their shared worktree as it was."""
 
 import os
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
@@ -39,10 +40,18 @@ class Guard:
         """Undo the changes, and answer where they are kept. The caller is alone."""
         if self._is_lost():
             checkouts.detach_at(self.run.project, self._worktree, self.commit)
-        patch = checkouts.restore(self._worktree, self.commit, self.checkout.branch)
+        return self.keep(name, checkouts.restore(self._worktree, self.commit, self.checkout.branch))
+
+    def keep(self, name: str, patch: bytes) -> str:
         kept = self.run.state(name, ".patch")
-        files.replace(kept, Redactor(os.environ)(patch.decode(errors="replace")).encode())
+        masked = Redactor(os.environ)(patch.decode(errors="surrogateescape"))
+        files.replace(kept, masked.encode(errors="surrogateescape"))
         return self.run.project.relative(kept)
+
+    def tidy(self, name: str, say: Callable[[str], None]) -> None:
+        """Set aside changes that no worker made. They may be the user's, so say where they went."""
+        if changed := self.changes():
+            say(set_aside(changed, self.restore(name)))
 
     def fault(self, dispatch_id: str, *, alone: bool) -> Failure | None:
         """After a call. Among several workers the writer is unknown, so none is blamed yet."""
@@ -55,3 +64,7 @@ class Guard:
         kept = self.restore(f"written-by-{dispatch_id}")
         reason = f"the worker changed the read-only worktree ({named}); undone, and kept in {kept}"
         return Failure(Cause.WROTE_FILES, reason)
+
+
+def set_aside(changed: list[str], patch: str) -> str:
+    return f"Changes in the worktree ({first_few(changed)}) were undone, and kept in {patch}"

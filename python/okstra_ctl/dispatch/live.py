@@ -147,8 +147,8 @@ class LivePanel:
     ) -> Failure | None:
         run = self._run
         with guard.entered(alone=alone):
-            if alone and not call.may_write and guard.changes():
-                guard.restore(f"found-before-{dispatch.dispatch_id}")
+            if alone and not call.may_write:
+                guard.tidy(f"found-before-{dispatch.dispatch_id}", self.say)
             metadata = run.project.resolve(dispatch.metadata_path or "")
             attempt = Attempt(
                 provider=registry.find(dispatch.provider),

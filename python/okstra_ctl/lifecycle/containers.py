@@ -32,7 +32,9 @@ def up(
     commit, _ = offer.accepted(board, board.scope((), "a compose group"))
     with runs.claiming(task, _LANE):
         checkouts.detach_at(task.project, worktree, commit)
-        options = ["--file", str(_compose_file(worktree, file))]
+        options = [
+            word for path in _compose_files(worktree, file) for word in ("--file", str(path))
+        ]
         # An untracked .env is in the user's checkout alone.
         if (dotenv := task.project.root / ".env").is_file():
             options += ["--env-file", str(dotenv)]
@@ -53,11 +55,13 @@ def down(task: Task, *, volumes: bool) -> None:
         checkouts.remove(task.project, task.worktree(_LANE))
 
 
-def _compose_file(worktree: Path, named: str | None) -> Path:
+def _compose_files(worktree: Path, named: str | None) -> list[Path]:
     for name in [named] if named else FILE_NAMES:
         path = (worktree / name).resolve()
         if path.is_relative_to(worktree) and path.is_file():
-            return path
+            # Any --file keeps Compose from adding the override by itself.
+            overrides = (path.with_name(f"{path.stem}.override{end}") for end in (".yml", ".yaml"))
+            return [path, *([] if named else [each for each in overrides if each.is_file()][:1])]
     hint = "Name one of the repository's files with --file."
     raise Refusal(f"the verified commit has no {named or 'compose file'}", hint, worktree)
 

@@ -32,14 +32,19 @@ def settled_runs(task: Task) -> dict[str, Run]:
     return newest
 
 
-def published_digest(run: Run) -> str | None:
-    return TeamState.load(run.team_state).artifacts.get(run.project.relative(run.record))
+def published_digest(run: Run, path: Path) -> str | None:
+    return TeamState.load(run.team_state).artifacts.get(run.project.relative(path))
+
+
+def was_edited(run: Run, path: Path) -> bool:
+    published = published_digest(run, path)
+    return path.exists() and published not in (None, digest_bytes(files.read_bytes(path)))
 
 
 def published_record(run: Run) -> Record:
     """The run's record, unless it was edited."""
     data = files.read_bytes(run.record)
-    if digest_bytes(data) != published_digest(run):
+    if digest_bytes(data) != published_digest(run, run.record):
         hint = f"Restore the file, or run {run.task_type} again."
         raise Refusal("the report has changed since its run published it", hint, run.record)
     return Record.parse(data, run.record)
@@ -94,14 +99,15 @@ def _asker(task: Task, response: UserResponse) -> Run:
     raise Refusal(f"no report of task {task.id} asks these questions", hint)
 
 
-def warnings(task: Task, task_type: str) -> list[str]:
-    """The questions that were to be answered before this phase."""
+def warnings(task: Task, task_type: str, carried: dict[str, Any]) -> list[str]:
+    """The questions that were to be answered before this phase, and that `carried` leaves open."""
+    given = {(a.id, a.question) for a in convert(carried.get("readerAnswers", []), list[Answer])}
     return [
         f"{item.id} of {run.suffix} is unanswered, so the workers must guess: {item.question}"
         for run in list(settled_runs(task).values())[-1:]
         if run.task_type != task_type
         for item in responses.asked(run).clarification_items
-        if item.blocks != "none" and item.id not in responses.answered(run)
+        if item.blocks != "none" and (item.id, item.question) not in given
     ]
 
 

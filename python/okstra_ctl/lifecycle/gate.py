@@ -76,6 +76,8 @@ class Gate:
         if ref == "HEAD" and (changed := git.uncommitted(root)):
             named = first_few(changed)
             admission.warnings.append(f"Workers read HEAD, without uncommitted changes: {named}")
+        if (root / ".gitmodules").exists() and (inner := checkouts.inner_repositories(root)):
+            admission.warnings.append(f"Workers do not see into submodules: {first_few(inner)}")
         return admission
 
     def open_worktree(self, run: Run, checkout: Checkout) -> None:

@@ -1,7 +1,10 @@
 """What a run was asked for, as the arguments that ask for it again."""
 
+from collections.abc import Mapping
+
+from okstra_ctl.lifecycle.request import Request
 from okstra_ctl.project.layout import Run
-from okstra_ctl.project.manifest import RunManifest, TaskInput
+from okstra_ctl.project.manifest import RunManifest, Seat, TaskInput
 from okstra_ctl.report.marks import TaskType
 
 _OWN_BASE = (
@@ -13,6 +16,27 @@ _OWN_BASE = (
 """These take their code from the plan, the stages or a diff."""
 
 
+_SEAT_FLAGS = {
+    Seat.LEAD: "--lead-provider",
+    Seat.WRITER: "--report-writer-provider",
+    Seat.CRITIC: "--critic",
+}
+
+
+def _words(values: Mapping[str, object]) -> list[str]:
+    return [word for flag, value in values.items() if value for word in (flag, str(value))]
+
+
+def team(run: Run) -> list[str]:
+    """What each of the task's later runs keeps."""
+    manifest = RunManifest.load(run.manifest)
+    workers = ",".join(member.provider for member in manifest.seated(Seat.ANALYSER))
+    words = _words({"--host": manifest.host_runtime, "--workers": workers})
+    for provider, model in manifest.requested_models.items():
+        words += ["--worker-model", f"{provider}={model}"]
+    return words
+
+
 def flags(run: Run, task_type: str) -> list[str]:
     """What a run of `task_type` keeps from `run`: the code, and its own type's scope."""
     if run.task_type in _OWN_BASE or task_type in _OWN_BASE:
@@ -21,7 +45,7 @@ def flags(run: Run, task_type: str) -> list[str]:
     values = {"--base-ref": "" if ref == "HEAD" else ref}
     if task_type == run.task_type:
         values |= _scope(TaskInput.load(run.task_input))
-    return [word for flag, value in values.items() if value for word in (flag, value)]
+    return _words(values)
 
 
 def _scope(given: TaskInput) -> dict[str, str]:
@@ -36,8 +60,23 @@ def _scope(given: TaskInput) -> dict[str, str]:
     }
 
 
+def seats_and_limits(run: Run) -> list[str]:
+    manifest = RunManifest.load(run.manifest)
+    limits, seats = manifest.limits, (m for m in manifest.team if m.chosen)
+    values = {_SEAT_FLAGS[m.role]: m.provider for m in seats if m.role in _SEAT_FLAGS}
+    if limits.timeout_seconds != Request.timeout:
+        values["--timeout"] = f"{limits.timeout_seconds:g}"
+    if limits.max_cost_usd is not None:
+        values["--max-cost"] = f"{limits.max_cost_usd:g}"
+    return _words({**values, "--max-rounds": limits.max_rounds})
+
+
 def asked_once(run: Run) -> list[str]:
     """What held for `run` alone, and so is asked again only if it came to nothing."""
     given = TaskInput.load(run.task_input)
     unverified = ["--no-plan-verification"] if given.gate.get("verify") is False else []
-    return unverified + ([" ".join(given.question.split())] if given.question else [])
+    return (
+        seats_and_limits(run)
+        + unverified
+        + ([" ".join(given.question.split())] if given.question else [])
+    )

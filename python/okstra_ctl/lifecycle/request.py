@@ -32,6 +32,8 @@ class Request:
     task_id: str | None = None
     question: str | None = None
     brief: Path | None = None
+    subject: str | None = None
+    """Stands for the brief. Unlike a question, it is all that a new task keeps."""
     base_ref: str | None = None
     team: TeamRequest = field(default_factory=TeamRequest)
     timeout: float = 1800.0

@@ -8,10 +8,10 @@ from okstra_ctl.lifecycle import repeating
 from okstra_ctl.project import tasks
 from okstra_ctl.project.documents import convert
 from okstra_ctl.project.layout import Run, Task
-from okstra_ctl.project.manifest import RunManifest, Seat
 from okstra_ctl.project.tasks import Readiness
 from okstra_ctl.report import responses
 from okstra_ctl.report.assembly import Examined, Narrative
+from okstra_ctl.report.cross_verification import Resolution
 from okstra_ctl.report.facts import FinalVerdict, RoutedPhase
 from okstra_ctl.report.marks import TaskType
 from okstra_ctl.report.narrative import ClarificationItem, Routing
@@ -31,8 +31,7 @@ def run_command(task: Task, task_type: str) -> str:
 
 
 def team_flag(run: Run) -> str:
-    analysers = RunManifest.load(run.manifest).seated(Seat.ANALYSER)
-    return f"--workers {','.join(member.provider for member in analysers)}"
+    return shlex.join(repeating.team(run))
 
 
 def command_after(run: Run, task_type: str) -> str:
@@ -60,8 +59,10 @@ def token(examined: Examined) -> str:
         return "inconclusive"
     if any(finding.held for finding in findings):
         return "findings-agreed"
-    if not all(finding.fallen for finding in findings):
+    if any(finding.resolution is Resolution.SPLIT for finding in findings):
         return "findings-disputed"
+    if examined.unchecked_gaps or not all(finding.fallen for finding in findings):
+        return "findings-unverified"
     return "nothing-held" if findings else "no-findings"
 
 

@@ -37,6 +37,7 @@ class Cleaned(Shape, kw_only=True):
 
 
 def of(task: Task) -> list[Worktree]:
+    checkouts.follow_move(task)
     found = []
     for lane in task.lanes():
         path = task.worktree(lane)
@@ -46,12 +47,14 @@ def of(task: Task) -> list[Worktree]:
     return found
 
 
-def clean(task: Task, worktrees: Iterable[Worktree], *, dry_run: bool = False) -> list[Cleaned]:
+def clean(
+    task: Task, worktrees: Iterable[Worktree], *, dry_run: bool = False, unfinished: bool = False
+) -> list[Cleaned]:
     """Remove each worktree that is finished and holds no work. No branch is deleted."""
-    return [_clean(task, worktree, dry_run) for worktree in worktrees]
+    return [_clean(task, worktree, dry_run, unfinished) for worktree in worktrees]
 
 
-def _clean(task: Task, worktree: Worktree, dry_run: bool) -> Cleaned:
+def _clean(task: Task, worktree: Worktree, dry_run: bool, unfinished: bool) -> Cleaned:
     result = Cleaned(path=worktree.path, branch=worktree.branch, fate=Fate.IN_USE)
     if runs.is_held(task.lock(worktree.lane)):
         result.reason = "a run is using it"
@@ -64,8 +67,9 @@ def _clean(task: Task, worktree: Worktree, dry_run: bool) -> Cleaned:
         examined = {manifests[run].checkout.commit for run in own}
         if work := _work_in(task, worktree, examined):
             result.fate, result.reason = Fate.HOLDS_WORK, work
-        elif own and not runs.last_said(own[-1]).finished:
-            result.reason = f"{own[-1].suffix} has not finished: okstra run --resume {task.id}"
+        elif own and not (unfinished or runs.last_said(own[-1]).finished):
+            onward = f"pass --unfinished, or continue it: okstra run --resume {task.name}"
+            result.reason = f"{own[-1].suffix} has not finished; {onward}"
         elif dry_run:
             result.fate = Fate.REMOVABLE
         else:
@@ -83,9 +87,13 @@ def _work_in(task: Task, worktree: Worktree, examined: set[str]) -> str | None:
         return "git no longer knows it; look through it, and delete it yourself"
     if operation := branches.unfinished_operation(path):
         return f"a {operation} is under way; finish or abort it"
-    if changed := git.uncommitted(path):
+    if changed := checkouts.unsaved(path):
         named = first_few(changed)
         return f"uncommitted changes ({named}); commit or discard them"
+    for name in checkouts.inner_repositories(path):
+        own = ("rev-list", "-1", "HEAD", "--branches", "--not", "--remotes", "--tags")
+        if (path / name / ".git").exists() and git.answer(path / name, *own):
+            return f"{name} has commits that are on no remote; push them from there"
     holders = history.refs_holding(task.project.root, commit)
     if worktree.branch is None:
         kept = holders or commit in examined

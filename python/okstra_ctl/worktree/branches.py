@@ -91,6 +91,21 @@ def require_free(root: Path, branch: str, own: Path | None) -> None:
         raise Refusal(f"the branch {branch} is checked out here", hint, Path(holder))
 
 
+def aside_name(branch: str, commit: str) -> str:
+    return f"{branch}-was-{commit[:7]}"
+
+
+def set_aside(root: Path, branch: str, own: Path | None) -> str:
+    """Keep the branch's commits under another name, and answer that."""
+    require_free(root, branch, own)
+    commit = git.require_commit(root, f"refs/heads/{branch}")
+    name = aside_name(branch, commit)
+    if own and is_usable(own):
+        git.output(own, *git.NO_HOOKS, "checkout", "--quiet", "--detach")
+    git.output(root, "branch", "-M" if tip(root, name) == commit else "-m", branch, name)
+    return name
+
+
 def merge(root: Path, path: Path, commit: str, message: str) -> None:
     """Merge into the worktree's branch. A merge that stops is left there to be finished."""
     done = git.attempt(path, *with_hooks(root), "merge", "--ff", "--no-edit", "-m", message, commit)

@@ -1,10 +1,12 @@
 """okstra's own worktrees: made, moved, checked and removed."""
 
+import os
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from okstra_ctl.project import files
-from okstra_ctl.project.layout import Project
+from okstra_ctl.project.layout import Project, Task
 from okstra_ctl.worktree import git
 
 
@@ -17,7 +19,7 @@ def detach_at(project: Project, path: Path, commit: str) -> None:
     """Make `path` a clean, detached worktree of `commit`."""
     with files.locked(project.git_lock):
         if is_live(path) and git.attempt(path, *_reset_to(commit)).returncode == 0:
-            git.output(path, "clean", "-ffdq")
+            git.output(path, "clean", "-ffdxq")
             return
         # What is left of a checkout that was cut short, or whose repository has moved.
         shutil.rmtree(path, ignore_errors=True)
@@ -37,22 +39,66 @@ def remove(project: Project, path: Path) -> None:
         shutil.rmtree(path, ignore_errors=True)
 
 
+def follow_move(task: Task) -> None:
+    """Bring the task's worktrees along, if its project's folder has moved."""
+    project = task.project
+    for old in task.worktrees_elsewhere():
+        known = git.attempt(project.root, "worktree", "list", "--porcelain", "-z").stdout
+        new = task.worktree().with_name(old.name)
+        # A project that was copied leaves the first one's worktrees alive.
+        if b"worktree %b\0" % os.fsencode(old) in known and not (is_live(old) or new.exists()):
+            with files.locked(project.git_lock):
+                git.attempt(project.root, "worktree", "repair", str(old))
+                new.parent.mkdir(parents=True, exist_ok=True)
+                old.rename(new)
+                git.output(project.root, "worktree", "repair", str(new))
+
+
+def inner_repositories(path: Path) -> list[str]:
+    """The submodules and nested repositories that the worktree's index names."""
+    entries = (entry.partition("\t") for entry in git.text(path, "ls-files", "-sz").split("\0"))
+    return [name for facts, _, name in entries if facts.startswith(git.SUBMODULE_MODE)]
+
+
 def changes(path: Path, commit: str) -> list[str]:
     """How the worktree differs from `commit`; empty if it does not."""
     flags = ("--porcelain=v2", "--branch", "-z", "--no-renames", "--untracked-files=normal")
-    found = []
+    found, edited = [], {}
     for entry in git.text(path, "status", *flags).split("\0"):
         if entry.startswith("# branch.oid ") and entry.split()[-1] != commit:
             found.append("HEAD")
         elif entry and entry[0] != "#":
-            found.append(entry.split(" ", {"1": 8, "u": 10}.get(entry[0], 1))[-1])
-    return found
+            *facts, name = entry.split(" ", {"1": 8, "u": 10}.get(entry[0], 1))
+            found.append(name)
+            if facts[:3] == ["1", ".M", "N..."] and facts[4] == facts[5]:
+                edited[name] = facts[7]
+    converted = _only_converted(path, edited)
+    return [name for name in found if name not in converted]
+
+
+def unsaved(path: Path) -> list[str]:
+    """What removing or rebuilding the worktree would lose."""
+    listed = git.uncommitted(path)
+    real = set(changes(path, git.require_commit(path, "HEAD"))) if listed else set()
+    return [name for name in listed if name in real]
+
+
+def _only_converted(path: Path, blobs: dict[str, str]) -> set[str]:
+    """Files that are as git wrote them. It calls them edited if they predate `.gitattributes`."""
+
+    def is_as_written(name: str) -> bool:
+        written = git.attempt(path, "cat-file", "--filters", f"--path={name}", blobs[name])
+        with suppress(OSError):
+            return not written.returncode and (path / name).read_bytes() == written.stdout
+        return False
+
+    return set(filter(is_as_written, blobs))
 
 
 def restore(path: Path, commit: str, branch: str | None) -> bytes:
     """Put the worktree back at `commit`, and answer what that undid as a patch."""
     git.attempt(path, "add", "--all")
-    patch = git.output(path, "diff", "--cached", "--binary", "--no-ext-diff", commit)
+    patch = git.output(path, "diff-index", "--cached", "--patch", "--binary", commit, "--")
     # A worker may have switched to one of the user's branches, which must not move.
     git.output(path, *_reset_to(commit))
     if branch:

@@ -1,5 +1,6 @@
 """What changed between two commits, file by file."""
 
+import re
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import groupby
@@ -16,8 +17,8 @@ _DIFF = (
     "--find-renames",
     "--ignore-submodules=none",
 )
-_SUBMODULE = "160000"
 _HEADER = b"\ndiff --git "
+_NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x1f\ufffd]")
 _WIDE_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
 
@@ -83,7 +84,7 @@ def _listed(root: Path, base: str, commit: str) -> list[FileChange]:
         kind = kinds.get(status[0], ChangeKind.MODIFIED)
         old_path = next(fields) if kind is ChangeKind.RENAMED else None
         mode = old_mode if kind is ChangeKind.DELETED else new_mode
-        changes.append(FileChange(next(fields), kind, old_path, mode == _SUBMODULE))
+        changes.append(FileChange(next(fields), kind, old_path, mode == git.SUBMODULE_MODE))
     return changes
 
 
@@ -92,4 +93,12 @@ def _unmask_text(root: Path, base: str, commit: str, changes: list[FileChange]) 
     by_path = {change.path: change for change in changes if "\n" not in change.path}
     for source in (commit, base):
         for path, data in blobs.read(root, source, list(by_path)):
-            by_path.pop(path).is_binary = b"\0" in data[:8000] and not data.startswith(_WIDE_MARKS)
+            by_path.pop(path).is_binary = _is_binary(data[:8000])
+
+
+def _is_binary(start: bytes) -> bool:
+    """A stray zero byte in a comment must not take source code out of a review."""
+    if b"\0" not in start or start.startswith(_WIDE_MARKS):
+        return False
+    text = start.decode(errors="replace")
+    return len(_NOT_TEXT.findall(text)) * 20 > len(text)

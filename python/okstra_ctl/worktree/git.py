@@ -31,6 +31,7 @@ _REPOSITORY_VARIABLES = frozenset(
 _QUIET = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "LANGUAGE": "en"}
 _LOCK_RETRIES = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6)
 
+SUBMODULE_MODE = "160000"
 NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
 """For okstra's own read-only checkouts. A commit or a push always runs the user's hooks."""
 

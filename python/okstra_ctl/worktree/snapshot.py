@@ -2,6 +2,7 @@
 
 import shutil
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,7 +15,9 @@ _USUAL_DEFAULTS = ("main", "master", "trunk")
 @dataclass(frozen=True)
 class Snapshot:
     commit: str
-    nested_repositories: list[str]
+    nested_repositories: Sequence[str] = ()
+    edited_submodules: Sequence[str] = ()
+    """Those with uncommitted changes, which no commit can show."""
 
 
 def default_branch(root: Path) -> str:
@@ -63,9 +66,12 @@ def of_working_tree(root: Path, head: str) -> Snapshot:
         add = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
         git.output(top, *own, *add, stdin=new_files, env=env)
         tree = git.text(top, *own, "write-tree", env=env)
+        # All else that differed has just been added.
+        left = ("diff-files", "-z", "--name-only", "--ignore-submodules=none")
+        edited = git.text(top, *left, env=env).split("\0") if (top / ".gitmodules").exists() else []
     commit = head
     if tree != git.text(top, "rev-parse", f"{head}^{{tree}}"):
         made = ("commit-tree", "--no-gpg-sign", "-p", head, "-m", "Snapshot for review", tree)
         commit = git.text(top, *made, env=git.IDENTITY)
     nested = [path[:-1].decode(errors="replace") for path in untracked if path.endswith(b"/")]
-    return Snapshot(commit, nested)
+    return Snapshot(commit, nested, [p for p in edited if p and (top / p / ".git").exists()])

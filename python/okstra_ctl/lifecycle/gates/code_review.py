@@ -1,17 +1,17 @@
 """A review: a snapshot of the change goes out in batches, and every cell must be covered twice."""
 
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from okstra_ctl.lifecycle import routing
+from okstra_ctl.lifecycle import repeating, routing
 from okstra_ctl.lifecycle.gate import Admission, Batch, Delivery, Gate
 from okstra_ctl.lifecycle.request import Request
 from okstra_ctl.lifecycle.review import census, coverage
 from okstra_ctl.lifecycle.review.census import Census, Target
 from okstra_ctl.lifecycle.review.coverage import ReviewAnalysis
 from okstra_ctl.lifecycle.session import Session
-from okstra_ctl.project import config
 from okstra_ctl.project.documents import convert, plain
 from okstra_ctl.project.layout import Run, Task
 from okstra_ctl.project.manifest import Checkout
@@ -31,6 +31,10 @@ class ReviewOptions:
     branch: str | None = None
     """Review this, as committed, in place of the working tree."""
 
+    @property
+    def flags(self) -> list[str]:
+        return ["--branch", self.branch] if self.branch else ["--committed"] * self.committed
+
 
 class NothingToReview(Refusal):
     def __init__(self, base: str, not_reviewed: list[NotReviewed]) -> None:
@@ -49,19 +53,17 @@ class ReviewGate(Gate):
         head = git.require_commit(root, options.branch or "HEAD")
         base_ref = request.base_ref or snapshot.default_branch(root)
         base = snapshot.merge_base(root, base_ref, head)
-        seen = snapshot.Snapshot(head, [])
+        seen = snapshot.Snapshot(head)
         if not (options.committed or options.branch):
             seen = snapshot.of_working_tree(root, head)
-        counted = census.take(
-            diffs.between(root, base, seen.commit),
-            seen.nested_repositories,
-            config.effective(request.project).review_exclude or [],
-            uncommitted=seen.commit != head,
-        )
+        changed = diffs.between(root, base, seen.commit)
+        patterns, warnings = census.exclusions(request.project, base, changed)
+        counted = census.take(changed, seen, patterns, uncommitted=seen.commit != head)
+        counted.flags = ["--base", base_ref, *options.flags]
         if not counted.batches:
             raise NothingToReview(base_ref, counted.not_reviewed)
         checkout = Checkout(commit=seen.commit, base_ref=base_ref, base_commit=base, lane=LANE)
-        return Admission(checkout, gate=plain(counted), batches=len(counted.batches))
+        return Admission(checkout, {}, plain(counted), warnings, batches=len(counted.batches))
 
     def close_worktree(self, run: Run, checkout: Checkout) -> None:
         checkouts.remove(run.project, run.task.worktree(checkout.lane))
@@ -107,6 +109,9 @@ class ReviewGate(Gate):
         verdict = FinalVerdict(
             verdict_token=routing.token(examined), next_recommended_phase=RoutedPhase(status=ended)
         )
+        if examined.inconclusive_reason:
+            again = [*repeating.team(session.run), *repeating.asked_once(session.run)]
+            verdict.next_command = shlex.join(["okstra", "review", *self._census.flags, *again])
         return Conclusion(verdict, {"codeReview": block})
 
 

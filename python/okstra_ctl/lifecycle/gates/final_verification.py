@@ -66,7 +66,10 @@ class FinalVerificationGate(Gate):
             "wholeTask": subject.mode == "whole-task",
         }
         unused = "--base-ref is not used: final verification reads the stages' own commits."
-        return Admission(checkout, context, plain(subject), [unused] if request.base_ref else [])
+        warnings = ([unused] if request.base_ref else []) + board.cautions(subject.heads)
+        if subject.mode != "single-stage":
+            warnings += filter(None, [collecting.why_stale(board, board.grouped(subject.heads))])
+        return Admission(checkout, context, plain(subject), warnings)
 
     def open_worktree(self, run: Run, checkout: Checkout) -> None:
         commit, target = checkout.commit, run.state("target")

@@ -15,7 +15,7 @@ from okstra_ctl.lifecycle.stages import (
     ledger,
 )
 from okstra_ctl.lifecycle.stages.assignment import Assignment
-from okstra_ctl.lifecycle.stages.board import Board, Step
+from okstra_ctl.lifecycle.stages.board import Board, Step, stage_lane
 from okstra_ctl.lifecycle.stages.judgement import Judgement
 from okstra_ctl.lifecycle.stages.ledger import StageEntry, StageStatus
 from okstra_ctl.lifecycle.stages.options import ImplementationOptions
@@ -211,6 +211,9 @@ def _note_start(run: Run, assigned: Assignment, branch: str, commit: str) -> Non
             raise Refusal(f"a later run has taken over stage {number}", hint, run.manifest)
         if entry and entry.run_seq == run.seq:
             return
+        if assigned.set_aside:
+            _start_afresh(run, assigned, branch, commit)
+        goes_on = entry and history.is_ancestor(run.project.root, entry.head_commit, commit)
         kept.plan, kept.setup_command = assigned.plan, assigned.setup_command
         kept.base_commit, kept.base_branch = assigned.task_base_commit, assigned.task_base_branch
         kept.stages[number] = StageEntry(
@@ -221,9 +224,19 @@ def _note_start(run: Run, assigned: Assignment, branch: str, commit: str) -> Non
             base_commit=assigned.base_commit,
             head_commit=commit,
             built_on=assigned.built_on,
+            same_change_as=entry.same_change_as if entry and goes_on else [],
             blockers=assigned.blockers,
         )
         run.task.carry(number).unlink(missing_ok=True)
+
+
+def _start_afresh(run: Run, assigned: Assignment, branch: str, commit: str) -> None:
+    """Safe to repeat. The worktree stays, with its ignored files and its submodules' commits."""
+    root, worktree = run.project.root, run.task.worktree(stage_lane(assigned.stage.number))
+    if branches.tip(root, branch) == assigned.set_aside:
+        branches.set_aside(root, branch, worktree)
+    if branches.is_usable(worktree) and branches.tip(root, branch) is None:
+        git.output(worktree, *git.NO_HOOKS, "switch", "--quiet", "--create", branch, commit)
 
 
 def _start(session: Session, assigned: Assignment) -> StageStart:

@@ -34,7 +34,7 @@ class ReleaseHandoffGate(Gate):
             commit=offered.scope.commit, base_ref=offered.choices.base, lane="handoff"
         )
         unused = "--base-ref is not used: --pr-base names the branch to merge into."
-        warnings = [unused] if request.base_ref else []
+        warnings = ([unused] if request.base_ref else []) + offered.warnings
         return Admission(checkout, gate=plain(offered), warnings=warnings, batches=0)
 
     def close_worktree(self, run: Run, checkout: Checkout) -> None:

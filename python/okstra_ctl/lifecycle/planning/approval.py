@@ -57,6 +57,12 @@ def objection(plan: Plan) -> Refusal | None:
         since = "it was approved" if run.approval.exists() else "it was verified"
         hint = f"Restore the file, or say what to change and plan again: {again}"
         return Refusal(f"the plan has changed since {since}", hint, run.record)
+    if earlier.was_edited(run, view := run.report(".md")):
+        undo = f"okstra render-views {run.project.relative(run.record)}"
+        hint = f"Plan again, with the change as the question: {again}\nTo drop the edit: {undo}"
+        return Refusal(
+            "this view was edited, and okstra would build the plan without it", hint, view
+        )
     if faults := [*stage_map.faults(plan.block), *_gate_blockers(plan)]:
         return Refusal(f"the plan is blocked: {faults[0]}", f"Plan again: {again}", run.record)
     answers = responses.answered(run)
@@ -74,7 +80,7 @@ def is_intact(plan: Plan) -> bool:
     run = plan.run
     if run.approval.exists() and not is_approved(plan):
         return False
-    return earlier.published_digest(run) == plan.digest
+    return earlier.published_digest(run, run.record) == plan.digest
 
 
 def _gate_blockers(plan: Plan) -> list[str]:

@@ -36,6 +36,7 @@ class ItemVote(Loose, kw_only=True):
 
 class PlanBallot(Loose, kw_only=True):
     SCHEMA = "answer-plan-verification"
+    ITEMS_STAND_ALONE = True
     votes: list[ItemVote]
 
 

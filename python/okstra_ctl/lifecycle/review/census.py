@@ -3,14 +3,20 @@
 import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from unicodedata import normalize
 
+from okstra_core import OkstraError
 from okstra_ctl.adapters.providers.redaction import Redactor
+from okstra_ctl.project import config
+from okstra_ctl.project.config import Settings
 from okstra_ctl.project.documents import Shape
-from okstra_ctl.project.layout import STORE
+from okstra_ctl.project.layout import STORE, Project, global_config
 from okstra_ctl.report.blocks.code_review import Exclusion, NotReviewed
+from okstra_ctl.worktree import blobs
 from okstra_ctl.worktree.diffs import ChangeKind, FileChange
+from okstra_ctl.worktree.snapshot import Snapshot
 
 # About 30,000 tokens of diff a call: small enough to be read, and far below any provider's limit.
 _BATCH_CHARACTERS = 120_000
@@ -32,16 +38,40 @@ class Census(Shape, kw_only=True):
     includes_uncommitted: bool
     batches: list[list[Target]]
     not_reviewed: list[NotReviewed]
+    flags: list[str] = []
+    """Those of `okstra review` that name this change."""
+
+
+def exclusions(
+    project: Project, base: str, changes: Sequence[FileChange]
+) -> tuple[list[str], list[str]]:
+    """The patterns to leave out, and a warning. A change cannot exclude itself from its review."""
+    patterns = config.effective(project).review_exclude or []
+    own = f"/{project.relative(project.config)}"
+    if not (edited := [c.path for c in changes if f"/{c.path}".endswith(own)]):
+        return patterns, []
+    agreed = config.stored(global_config()).review_exclude or []
+    for _, data in blobs.read(project.root, base, [path for path in edited if "\n" not in path]):
+        with suppress(OkstraError):
+            agreed += Settings.parse(data, project.config).review_exclude or []
+    new = ", ".join(pattern for pattern in patterns if pattern not in agreed)
+    warnings = [f"The change itself adds these exclusions, so they do not apply: {new}"]
+    return [pattern for pattern in patterns if pattern in agreed], warnings if new else []
 
 
 def take(
     changes: Sequence[FileChange],
-    nested: Sequence[str],
+    seen: Snapshot,
     excluded: Sequence[str],
     *,
     uncommitted: bool,
 ) -> Census:
-    skipped = [NotReviewed(path=path, reason=Exclusion.NESTED_REPOSITORY) for path in nested]
+    skipped = [
+        NotReviewed(path=path, reason=Exclusion.NESTED_REPOSITORY)
+        for path in seen.nested_repositories
+    ]
+    unlisted = sorted({*seen.edited_submodules} - {change.path for change in changes})
+    skipped += [NotReviewed(path=path, reason=Exclusion.SUBMODULE) for path in unlisted]
     mask = Redactor(os.environ)
     batches: list[list[Target]] = []
     size = 0
@@ -77,6 +107,8 @@ def _exclusion(change: FileChange, patterns: Sequence[str]) -> Exclusion | None:
 
 def _matches(parts: list[str], pattern: str) -> bool:
     """A pattern names a file or a folder: at any depth, unless it holds a slash before its end."""
+    if choice := re.fullmatch(r"(.*?)\{([^{}]*,[^{}]*)\}(.*)", pattern):
+        return any(_matches(parts, choice[1] + each + choice[3]) for each in choice[2].split(","))
     floating = pattern.startswith("**/") or "/" not in pattern.rstrip("/")
     wanted = pattern.removeprefix("**/").strip("/")
     starts = range(len(parts) if floating else 1)

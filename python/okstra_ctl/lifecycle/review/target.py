@@ -38,7 +38,7 @@ def branch_name(project: Project, named: str | None) -> str:
 
 def task_id(branch: str) -> str:
     """Reviews of one branch are the runs of one task."""
-    return names.slug(branch, "change")
+    return names.distinct_slug(branch, "change")
 
 
 def of_branch(project: Project, named: str | None, base: str | None) -> ReviewTarget:

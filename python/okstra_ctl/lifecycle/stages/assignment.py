@@ -1,5 +1,7 @@
 """Choosing the stage that an implementation run builds, and the commit that it builds on."""
 
+import shlex
+
 from okstra_ctl.lifecycle.gate import Admission
 from okstra_ctl.lifecycle.planning import design_prep
 from okstra_ctl.lifecycle.stages import carry, collecting
@@ -9,7 +11,7 @@ from okstra_ctl.project.documents import Shape, plain
 from okstra_ctl.project.manifest import Checkout
 from okstra_ctl.project.refusal import Refusal, first_few
 from okstra_ctl.report.blocks.implementation_planning import Stage
-from okstra_ctl.worktree import branches, git, history
+from okstra_ctl.worktree import branches, checkouts, git, history
 
 
 class Assignment(Shape, kw_only=True):
@@ -27,34 +29,44 @@ class Assignment(Shape, kw_only=True):
     task_base_branch: str | None
     blockers: list[str]
     setup_command: str | None
+    set_aside: str | None = None
+    """The commit of earlier work on the stage, if this run starts afresh."""
 
 
 def admit(board: Board, options: ImplementationOptions, base_ref: str | None) -> Admission:
     number = _choose(board) if options.stage is None else options.stage
     stage, needs, root = board.stage(number), board.needs(number), board.root
-    blockers = _left_to_fix(board, number)
+    entry = board.ledger.stages.get(number)
+    afresh = entry is not None and (options.restart or board.is_replanned(number))
+    blockers = [] if afresh else _left_to_fix(board, number)
     board.require_done(needs, f"stage {number}")
     decisions = design_prep.for_stage(board.plan, number)
     branches.require_identity(root)
     branch, worktree = stage_branch(board.task, number), board.task.worktree(stage_lane(number))
-    entry = board.ledger.stages.get(number)
     if entry is None:
         branches.require_unused(root, branch)
     branches.require_free(root, branch, worktree)
     tip = branches.tip(root, branch)
-    if tip is None and entry:
-        tip = git.find_commit(root, entry.head_commit)
-
-    continues = bool(needs or tip)
+    set_aside, tip = (tip, None) if afresh else (None, tip)
+    if entry and not afresh:
+        tip = tip or git.find_commit(root, entry.head_commit)
+        _require_sound_footing(board, number, tip)
+    continues = tip or any(not board.ledger.stages[need].landed_in for need in needs)
     task_base, base_branch = _task_base(board, None if continues else base_ref)
     base, must_collect = _base(board, number, tip, task_base)
     warnings = _about_the_base(board, base_ref, task_base)
+    if set_aside:
+        kept = branches.aside_name(branch, set_aside)
+        warnings.append(f"Stage {number} starts afresh. Its earlier work is kept as {kept}.")
     if branches.is_usable(worktree) and not board.is_running(number):
         branches.require_settled(worktree, branch)
-        if changed := git.uncommitted(worktree):
-            named = first_few(changed)
-            warnings.append(f"The stage's worktree has uncommitted changes, which join it: {named}")
-
+        if changed := first_few(checkouts.unsaved(worktree)):
+            if afresh:
+                problem = f"stage {number} starts afresh, and has uncommitted changes: {changed}"
+                raise Refusal(problem, "Commit or discard them there, and try again.", worktree)
+            warnings.append(
+                f"The stage's worktree has uncommitted changes, which join it: {changed}"
+            )
     assignment = Assignment(
         stage=stage,
         stage_count=len(board.order),
@@ -67,6 +79,7 @@ def admit(board: Board, options: ImplementationOptions, base_ref: str | None) ->
         task_base_branch=base_branch,
         blockers=blockers,
         setup_command=board.ledger.setup(options.setup_command),
+        set_aside=set_aside,
     )
     checkout = Checkout(
         commit=tip or base,
@@ -109,14 +122,33 @@ def _left_to_fix(board: Board, number: int) -> list[str]:
         return verified.blockers
     if board.has_moved(number) or not git.find_commit(board.root, entry.head_commit):
         return []
-    raise Refusal(f"stage {number} is already done", f"Run: {board.next_step().command}")
+    hint = f"Add --restart to build it afresh, or go on: {board.next_step().command}"
+    raise Refusal(f"stage {number} is already done", hint)
+
+
+def _require_sound_footing(board: Board, number: int, tip: str | None) -> None:
+    """Merging the new commit of a stage under it would bring back what that stage gave up."""
+    entry = board.ledger.stages[number]
+    for need, old in board.withdrawn(entry.built_on).items():
+        if tip and history.is_ancestor(board.root, old, tip):
+            worktree = board.task.worktree(stage_lane(number))
+            where = ["-C", str(worktree)] if branches.is_usable(worktree) else []
+            new = board.ledger.stages[need].head_commit
+            rebase = shlex.join(["git", *where, "rebase", "--onto", new, old, entry.branch])
+            raise Refusal(
+                f"stage {number} is built on a commit of stage {need} that was replaced",
+                f"Add --restart to build it afresh, or first move it: {rebase}",
+            )
 
 
 def _task_base(board: Board, base_ref: str | None) -> tuple[str, str | None]:
     """Where a stage with no dependency starts, and the branch that the work is meant for."""
-    if not base_ref and board.ledger.base_commit:
-        return board.ledger.base_commit, board.ledger.base_branch
-    header = board.plan.record.header
+    header, began_at = board.plan.record.header, board.ledger.base_commit
+    if not base_ref and began_at:
+        # A later plan was written against later code.
+        replanned = board.ledger.plan != board.plan_path
+        later = replanned and history.is_ancestor(board.root, began_at, header.commit)
+        return header.commit if later else began_at, board.ledger.base_branch
     commit = git.require_commit(board.root, base_ref or header.commit)
     asked = ("rev-parse", "--verify", "--symbolic-full-name", "--end-of-options")
     ref = git.answer(board.root, *asked, base_ref or header.base_ref) or ""
@@ -143,6 +175,8 @@ def _base(board: Board, number: int, tip: str | None, task_base: str) -> tuple[s
         return board.fork_point(tip, began_at) if tip else task_base, False
     under = board.grouped(needs)
     bases = history.independent(board.root, collecting.own_tips(board, under).values())
+    if not tip and all(history.is_ancestor(board.root, each, task_base) for each in bases):
+        return task_base, False
     if several := len(bases) > 1:
         bases = collecting.require_mergeable(board, under)
     copy = history.landing(board.root, bases[0], tip) if tip and len(bases) == 1 else None

@@ -1,7 +1,7 @@
 """A plan beside the ledger: which stages are done, which may start, and what comes next."""
 
 import shlex
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,17 +9,17 @@ from okstra_ctl.lifecycle import routing
 from okstra_ctl.lifecycle.planning import approval, plans, stage_map
 from okstra_ctl.lifecycle.planning.plans import Plan
 from okstra_ctl.lifecycle.stages import ledger
-from okstra_ctl.lifecycle.stages.ledger import StageLedger, StageStatus
+from okstra_ctl.lifecycle.stages.ledger import StageEntry, StageLedger, StageStatus
 from okstra_ctl.project import runs
 from okstra_ctl.project.documents import Document
 from okstra_ctl.project.layout import Task
 from okstra_ctl.project.manifest import RunManifest, Seat
-from okstra_ctl.project.refusal import Refusal
+from okstra_ctl.project.refusal import Refusal, first_few
 from okstra_ctl.project.tasks import Readiness
 from okstra_ctl.report.blocks.implementation_planning import Stage
 from okstra_ctl.report.facts import FinalVerdict, RoutedPhase
 from okstra_ctl.report.marks import TaskType
-from okstra_ctl.worktree import branches, git, history
+from okstra_ctl.worktree import branches, checkouts, git, history
 
 
 def stage_lane(number: int) -> str:
@@ -89,6 +89,7 @@ class Board:
 
     @classmethod
     def for_building(cls, task: Task, plan_path: Path | None = None) -> "Board":
+        checkouts.follow_move(task)
         plan, latest = approval.approved_plan(task, plan_path), plans.latest(task)
         if latest and latest.run != plan.run and approval.is_approved(latest):
             hint = "Leave out --approved-plan to implement the later one."
@@ -98,6 +99,7 @@ class Board:
     @classmethod
     def of(cls, task: Task) -> "Board":
         """With the plan that the stages were built from, until a later one is approved."""
+        checkouts.follow_move(task)
         kept, latest = ledger.load(task), plans.latest(task)
         built_from = task.project.resolve(kept.plan) if kept.plan else None
         replaced = latest is not None and approval.is_approved(latest)
@@ -131,7 +133,35 @@ class Board:
         entry = self.ledger.stages.get(number)
         if entry is None or entry.status is not StageStatus.DONE:
             return False
-        return _substance(entry.planned) == _substance(self.stage(number))
+        same = _substance(entry.planned) == _substance(self.stage(number))
+        return same and (bool(entry.landed_in) or not self.withdrawn(entry.built_on))
+
+    def is_replanned(self, number: int) -> bool:
+        """Whether the plan now asks for other work than the stage's branch was started for."""
+        entry, stage = self.ledger.stages[number], self.stage(number)
+        merged_and_open = bool(entry.landed_in) and not self.is_done(number)
+        return merged_and_open or _work(entry.planned) != _work(stage)
+
+    def withdrawn(self, heads: Mapping[int, str]) -> dict[int, str]:
+        """Those of these stages' commits whose change the stage no longer makes."""
+
+        def stands(entry: StageEntry, commit: str) -> bool:
+            same = entry.landed_in or commit in (entry.head_commit, *entry.same_change_as)
+            return bool(same) or history.is_ancestor(self.root, commit, entry.head_commit)
+
+        return {n: head for n, head in heads.items() if not stands(self.ledger.stages[n], head)}
+
+    def cautions(self, numbers: Iterable[int]) -> list[str]:
+        """What verifying or handing off these stages would leave out."""
+        found = []
+        for number in numbers:
+            worktree = self.task.worktree(stage_lane(number))
+            if branches.is_usable(worktree) and (changed := checkouts.unsaved(worktree)):
+                named = first_few(changed)
+                found.append(f"Stage {number}'s uncommitted changes are left out: {named}")
+        if (latest := plans.latest(self.task)) and latest.run != self.plan.run:
+            found.append(f"This follows {self.plan.run.suffix}; a later plan is not approved.")
+        return found
 
     def is_running(self, number: int) -> bool:
         return runs.is_held(self.task.lock(stage_lane(number)))
@@ -230,5 +260,9 @@ class Board:
         return newest[0] if newest else began_at
 
 
+def _work(stage: Stage) -> object:
+    return sorted(stage.depends_on), stage.steps
+
+
 def _substance(stage: Stage) -> object:
-    return sorted(stage.depends_on), stage.steps, stage.acceptance, stage.commands
+    return _work(stage), stage.acceptance, stage.commands

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from okstra_ctl.dispatch import command
-from okstra_ctl.dispatch.guard import Guard
+from okstra_ctl.dispatch.guard import Guard, set_aside
 from okstra_ctl.lifecycle.planning import deny_list
 from okstra_ctl.lifecycle.session import Session
 from okstra_ctl.project.documents import Document
 from okstra_ctl.report.blocks.implementation_planning import Stage
 from okstra_ctl.report.blocks.stage_work import CheckKind, CheckResult
-from okstra_ctl.worktree import checkouts, git
+from okstra_ctl.worktree import git
 
 _OWN_VERDICT = re.compile(r"^QA-RESULT:[ \t]*(\S+)", re.MULTILINE)
 
@@ -45,17 +45,16 @@ def run(session: Session, stages: Sequence[Stage], setup: str | None) -> list[Ch
     def look() -> CheckResults:
         guard = Guard(session.run, session.manifest.checkout, session.commit)
         with guard.entered(alone=True):
-            if guard.changes():
-                guard.restore("found-before-checks")
-            results = [_one(session, n, check) for n, check in enumerate(in_order, start=1)]
+            guard.tidy("found-before-checks", session.panel.say)
+            results = [_one(session, guard, n, check) for n, check in enumerate(in_order, start=1)]
             # Verifiers read the commit, and not what the commands left lying in it.
-            checkouts.restore(session.worktree, session.commit, session.manifest.checkout.branch)
+            guard.tidy("found-after-checks", session.panel.say)
         return CheckResults(commit=session.commit, results=results)
 
     return session.panel.observe("checks", CheckResults, look).results
 
 
-def _one(session: Session, number: int, check: _Check) -> CheckResult:
+def _one(session: Session, guard: Guard, number: int, check: _Check) -> CheckResult:
     log, worktree = session.run.state(f"check-{number}", ".log"), session.worktree
     timeout = session.manifest.limits.timeout_seconds
     session.panel.say(f"{check.kind}: {check.text}")
@@ -65,10 +64,13 @@ def _one(session: Session, number: int, check: _Check) -> CheckResult:
         said = next((word for word in _OWN_VERDICT.findall(ended.output) if word != "PASS"), None)
         fault = said and f"printed QA-RESULT: {said[:40]}"
     session.panel.say(f"{check.kind} {fault or 'passed'}")
-    changed = git.text(worktree, "diff", "--name-only", "-z", session.commit, "--")
-    if rewrote := [path for path in changed.split("\0") if path]:
-        # The next command must test the commit too.
+    tracked = git.text(worktree, "diff", "--name-only", "-z", session.commit, "--").split("\0")
+    if rewrote := sorted(set(tracked).intersection(guard.changes())):
+        # The next command must test the commit too, with the files that a setup command made.
+        patch = git.output(worktree, "diff-index", "--patch", "--binary", session.commit, "--")
+        kept = guard.keep(f"found-after-check-{number}", patch)
         git.output(worktree, *git.NO_HOOKS, "reset", "--quiet", "--hard", session.commit)
+        session.panel.say(set_aside(rewrote, kept))
     return CheckResult(
         stage=check.stage,
         kind=check.kind,

@@ -23,6 +23,21 @@ def own_tips(board: Board, scope: Scope) -> dict[int, str]:
     return {number: head for number, head in heads.items() if head in tips}
 
 
+def why_stale(board: Board, scope: Scope) -> str | None:
+    """Why the scope's branch has to be made afresh, if it does."""
+    made = ledger.load(board.task).collector(scope.branch)
+    if not (made and made.heads and (tip := branches.tip(board.root, scope.branch))):
+        return None
+    if all(board.ledger.stages[number].landed_in for number in made.heads):
+        why = "work that has been merged"
+    elif gone := {*made.heads} - {*scope.numbers} | {*board.withdrawn(made.heads)}:
+        why = f"work of {listed(gone)} that was since dropped or replaced"
+    else:
+        return None
+    kept = branches.aside_name(scope.branch, tip)
+    return f"{scope.branch} holds {why}, so it is made afresh. Its commits are kept as {kept}."
+
+
 def _pending(board: Board, scope: Scope, tip: str | None) -> dict[int, str]:
     """The stages that the branch at `tip` lacks."""
     wanted = own_tips(board, scope)
@@ -43,7 +58,7 @@ def _pending(board: Board, scope: Scope, tip: str | None) -> dict[int, str]:
 
 def parents(board: Board, scope: Scope) -> list[str]:
     """What the scope's branch has to merge. One commit means that it needs no new one."""
-    tip = branches.tip(board.root, scope.branch)
+    tip = None if why_stale(board, scope) else branches.tip(board.root, scope.branch)
     commits = [*([tip] if tip else []), *_pending(board, scope, tip).values()]
     return history.independent(board.root, commits)
 
@@ -63,7 +78,7 @@ def _require_quiet(scope: Scope) -> Path:
     path = scope.task.worktree(_lane(scope))
     if branches.is_usable(path):
         branches.require_settled(path, scope.branch)
-        if changed := git.uncommitted(path):
+        if changed := checkouts.unsaved(path):
             problem = f"uncommitted changes to {scope.branch}: {', '.join(changed[:5])}"
             raise Refusal(problem, "Commit or discard them there, and try again.", path)
     return path
@@ -77,6 +92,9 @@ def collect(board: Board, scope: Scope, also: str | None = None) -> str:
     task, root = board.task, board.root
     with files.locked(task.lock(_lane(scope))):
         path = _require_quiet(scope)
+        if why_stale(board, scope):
+            branches.set_aside(root, scope.branch, path)
+            checkouts.remove(task.project, path)
         tip = branches.tip(root, scope.branch)
         merges = {
             head: f"Merge stage {number}: {' '.join(board.stage(number).title.split())}"
@@ -93,7 +111,7 @@ def collect(board: Board, scope: Scope, also: str | None = None) -> str:
                 branches.open_at(task.project, path, scope.branch, tip)
                 branches.merge(root, path, commit, message)
                 tip = git.require_commit(path, "HEAD")
-        if checkouts.is_live(path) and not git.uncommitted(path):
+        if checkouts.is_live(path) and not checkouts.unsaved(path):
             checkouts.remove(task.project, path)
         heads = board.heads(scope.numbers)
         _record(scope, Collector(branch=scope.branch, commit=tip, heads=heads))

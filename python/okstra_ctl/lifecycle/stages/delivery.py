@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from okstra_ctl.adapters.providers.redaction import Redactor
 from okstra_ctl.dispatch import command
 from okstra_ctl.lifecycle.stages import changes, collecting, ledger, offer
-from okstra_ctl.lifecycle.stages.board import Board, own_command
+from okstra_ctl.lifecycle.stages.board import Board, Step, own_command
 from okstra_ctl.lifecycle.stages.ledger import Push
 from okstra_ctl.lifecycle.stages.offer import Offer
 from okstra_ctl.project import files, tasks
@@ -26,6 +26,7 @@ from okstra_ctl.report.blocks.release_handoff import (
     ReleaseHandoff,
 )
 from okstra_ctl.report.facts import FinalVerdict, RoutedPhase
+from okstra_ctl.report.marks import TaskType
 from okstra_ctl.report.record import Record
 from okstra_ctl.worktree import branches, checkouts, git, history
 
@@ -61,7 +62,12 @@ def since_handoff(task: Task, record: Record, verdict: FinalVerdict) -> FinalVer
     if not pushes:
         return verdict
     board = Board.of(task)
-    whole = board.grouped(pushes[-1].stages).whole
+    scope = board.grouped(pushes[-1].stages)
+    if _has_unpushed_work(board, pushes[-1]):
+        phase, why = TaskType.FINAL_VERIFICATION, f"{scope.branch} has moved since it was pushed."
+        step = Step(phase=phase, command=board.run_command(phase, scope.flag), why=why)
+        return step.verdict(verdict.verdict_token, [], failed=False)
+    whole = scope.whole
     cleaned = whole and not task.lanes()
     return FinalVerdict(
         verdict_token=HandoffOutcome.PR_OPENED
@@ -70,6 +76,12 @@ def since_handoff(task: Task, record: Record, verdict: FinalVerdict) -> FinalVer
         next_recommended_phase=pointer_after(whole=whole),
         next_command=None if cleaned else _command_after(board, pushes[-1].stages),
     )
+
+
+def _has_unpushed_work(board: Board, push: Push) -> bool:
+    if (tip := branches.tip(board.root, push.branch)) is None or tip == push.commit:
+        return False
+    return not any(ref.startswith("refs/remotes/") for ref in history.refs_holding(board.root, tip))
 
 
 def _command_after(board: Board, pushed: Iterable[int]) -> str:

@@ -1,7 +1,7 @@
 """From command results and votes to pass or fail. The report writer has no say in it."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from okstra_ctl.agent.answers import Severity
 from okstra_ctl.lifecycle.gate import Batch
@@ -9,7 +9,7 @@ from okstra_ctl.project.documents import plain
 from okstra_ctl.report.assembly import Examined
 from okstra_ctl.report.blocks.stage_work import Change, CheckResult
 from okstra_ctl.report.cross_verification import ClassifiedFinding
-from okstra_ctl.report.facts import FindingEvidence
+from okstra_ctl.report.facts import Claim, FindingEvidence
 from okstra_ctl.report.record import Record
 
 _Finding = tuple[ClassifiedFinding, FindingEvidence]
@@ -22,6 +22,8 @@ class Judgement:
     blocking: list[_Finding]
     """Grave findings that no vote brought down. One that nobody could vote on still blocks."""
     concerns: list[_Finding]
+    gaps: Sequence[Claim] = ()
+    """The critic's grave ones that nobody could vote on."""
 
     @classmethod
     def of(cls, checks: Sequence[CheckResult], findings: Iterable[_Finding]) -> "Judgement":
@@ -35,7 +37,8 @@ class Judgement:
     @classmethod
     def after(cls, checks: Sequence[CheckResult], examined: Examined) -> "Judgement":
         findings = examined.verification.findings
-        return cls.of(checks, ((findings[e.finding_index], e) for e in examined.evidence))
+        judged = cls.of(checks, ((findings[e.finding_index], e) for e in examined.evidence))
+        return replace(judged, gaps=[g for g in examined.unchecked_gaps if g.severity in _GRAVE])
 
     @property
     def blocking_ids(self) -> list[str]:
@@ -45,7 +48,8 @@ class Judgement:
     def blockers(self) -> list[str]:
         """One line each, for a person."""
         failed = [f"`{check.command}` {check.fault}." for check in self.failed_checks]
-        return failed + [f"{f.finding_id}: {f.summary}" for f, _ in self.blocking]
+        found = [f"{finding.finding_id}: {finding.summary}" for finding, _ in self.blocking]
+        return failed + found + [gap.summary for gap in self.gaps]
 
 
 def for_a_fix(checks: Sequence[CheckResult], record: Record) -> list[str]:
@@ -57,7 +61,7 @@ def for_a_fix(checks: Sequence[CheckResult], record: Record) -> list[str]:
         told.append(
             " ".join([f"{finding.origin_evidence}: {finding.summary}", *dict.fromkeys(said)])
         )
-    return told
+    return told + [line for line in record.final_verdict.blockers if line not in judged.blockers]
 
 
 def verifier_batch(change: Change, checks: Sequence[CheckResult], **more: object) -> Batch:

@@ -28,6 +28,8 @@ class StageEntry(Shape, kw_only=True):
     head_commit: str
     built_on: dict[int, str] = {}
     """The stages under it, each at the commit that it was given."""
+    same_change_as: list[str] = []
+    """Its earlier commits, which a rebase or a squash replaced with the same change."""
     blockers: list[str] = []
     """What the stage's next run has to put right."""
     landed_in: str | None = None

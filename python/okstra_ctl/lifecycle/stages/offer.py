@@ -3,16 +3,17 @@
 import re
 import shlex
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
 
-from okstra_ctl.lifecycle.stages import collecting, pull_request
+from okstra_ctl.lifecycle.stages import changes, collecting, pull_request
 from okstra_ctl.lifecycle.stages.board import Board, Scope, listed, own_command
 from okstra_ctl.lifecycle.stages.ledger import Verification
 from okstra_ctl.lifecycle.stages.options import HandoffOptions
 from okstra_ctl.project import pr_template
 from okstra_ctl.project.documents import Shape
 from okstra_ctl.project.layout import Run
-from okstra_ctl.project.refusal import Refusal, UsageError, nearest
+from okstra_ctl.project.refusal import Refusal, UsageError, first_few, nearest
 from okstra_ctl.report.blocks.release_handoff import (
     HandoffScope,
     PullRequest,
@@ -20,6 +21,7 @@ from okstra_ctl.report.blocks.release_handoff import (
     UserSelections,
 )
 from okstra_ctl.report.marks import TaskType
+from okstra_ctl.report.record import Record
 from okstra_ctl.worktree import git, snapshot
 
 _SHARED_BRANCH = re.compile(r"main|master|trunk|develop|dev|staging|preprod|prod|HEAD")
@@ -32,6 +34,7 @@ class Offer(Shape, kw_only=True):
     pull_request: PullRequest
     command: str
     """The command that asked for this, without `--push` and `--pr`."""
+    warnings: list[str] = []
 
 
 def make(board: Board, options: HandoffOptions, *, as_run: bool) -> Offer:
@@ -64,7 +67,19 @@ def make(board: Board, options: HandoffOptions, *, as_run: bool) -> Offer:
         choices=choices,
         pull_request=pull_request.draft(board, scope, template, choices, set(reports.values())),
         command=command + " --allow-conflicts" * options.allow_conflicts,
+        warnings=[*board.cautions(scope.numbers), *_passengers(board, commit, choices)],
     )
+
+
+def _passengers(board: Board, commit: str, choices: UserSelections) -> Iterator[str]:
+    """The user's own commits under the work, which no verifier saw and the base lacks."""
+    root = board.root
+    if base := base_ref(root, choices.remote, choices.base):
+        began_at = board.fork_point(commit, board.ledger.base_commit or commit)
+        if extra := changes.commits(root, base, began_at):
+            named = first_few([f"{each.short_sha[:7]} {each.subject}" for each in extra])
+            lacking = base.split("/", 2)[-1]
+            yield f"The branch also holds unverified commits that {lacking} lacks: {named}"
 
 
 def accepted(board: Board, scope: Scope) -> tuple[str, dict[int, Verification]]:
@@ -77,9 +92,11 @@ def accepted(board: Board, scope: Scope) -> tuple[str, dict[int, Verification]]:
         if (verdict := board.ledger.last_verification(number)) is None:
             raise Refusal(f"final verification has not accepted stage {number}", hint)
         if not verdict.accepted:
-            report = Run(board.task, TaskType.FINAL_VERIFICATION, verdict.run_seq).report(".md")
-            hint = f"Fix what that report says, as in: {board.build_command(number)}"
-            raise Refusal(f"final verification blocked stage {number}", hint, report)
+            run = Run(board.task, TaskType.FINAL_VERIFICATION, verdict.run_seq)
+            fix = Record.load(run.record).final_verdict.next_command
+            hint = f"Fix what that report says, as in: {fix}"
+            blocked = listed(verdict.heads)
+            raise Refusal(f"final verification blocked {blocked}", hint, run.report(".md"))
         verdicts[number] = verdict
     if not verdicts:
         hint = f"Remove its worktrees: {own_command('clean', board.task)}"

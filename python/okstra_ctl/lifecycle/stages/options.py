@@ -14,6 +14,7 @@ class ImplementationOptions:
     plan: Path | None = None
     setup_command: str | None = None
     """None keeps the task's last one."""
+    restart: bool = False
 
 
 @dataclass(frozen=True)

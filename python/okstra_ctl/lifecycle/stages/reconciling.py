@@ -98,6 +98,7 @@ def apply(board: Board, rows: list[Reconciled]) -> list[str]:
                 entry.landed_in = row.landed_in
                 if row.standing is Standing.REWRITTEN:
                     replaced[row.stage] = row.recorded_commit
+                    entry.same_change_as.append(row.recorded_commit)
         return _set_aside(board, kept, replaced)
 
 
@@ -108,9 +109,6 @@ def _set_aside(board: Board, kept: StageLedger, replaced: dict[int, str]) -> lis
         stale = any(made.heads.get(number) == old for number, old in replaced.items())
         pushed = any(push.branch == made.branch for push in kept.pushes)
         if stale and not pushed and branches.tip(board.root, made.branch) == made.commit:
-            branches.require_free(board.root, made.branch, None)
-            name = f"{made.branch}-was-{made.commit[:7]}"
-            git.output(board.root, "branch", "--move", made.branch, name)
+            renamed.append(branches.set_aside(board.root, made.branch, None))
             kept.collectors.remove(made)
-            renamed.append(name)
     return renamed
