@@ -30,6 +30,10 @@ CASES = [
     ("missing blob 3", 1, "x", "not-found", None),
     ("a.py\nHEAD:a.py", 1, "def f", "not-found", None),
     ("", 1, "x", "not-found", None),
+    ("a.py:2", 2, "price * 2", "verified", 2),
+    ("key.py", 1, "KEY = '[redacted]'", "verified", 1),
+    ("key.py", 1, "TOKEN = '[redacted]'", "not-found", None),
+    ("key.py", 1, "[redacted]", "not-found", None),
 ]
 
 
@@ -47,6 +51,7 @@ def checked(tmp_path_factory):
             "dos.txt": "one\r\ntwo\r\n",
             "wide.txt": "하나\n둘\n".encode("utf-16"),
             normalize("NFD", "한 글.py"): "값 = 1\n",
+            "key.py": f"KEY = 'sk-{'a' * 40}'\n",
             "dir/b": "b\n",
         }
     )

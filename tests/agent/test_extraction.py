@@ -4,7 +4,7 @@ import pytest
 
 from okstra_ctl.adapters.providers.outcome import Cause
 from okstra_ctl.agent import extraction, prompts
-from okstra_ctl.agent.answers import Analysis, Severity
+from okstra_ctl.agent.answers import Analysis, Ballot, Severity
 from okstra_ctl.project import files
 from support.sandbox import findings
 
@@ -33,8 +33,11 @@ PROMPT = files.resource("prompts/duties/common.md") + prompts.instructions(
         f'{{"findings": [], "examined": "all"}}\nOn a second look: {ANSWER}',
         ANSWER[:-1] + ', "blocked": null}',
         '{"a' * 5000 + ANSWER,
+        ANSWER[:-1] + ', "blocked": "None."}',
+        ANSWER.replace('"line": 2', '"line": "2-4"'),
+        ANSWER.replace('"line": 2', '"line": null').replace('"bug"', '"bug", "ticketIds": null'),
     ],
-    ids=range(15),
+    ids=range(18),
 )
 def test_the_answer_is_found(text):
     assert [f.summary for f in extraction.read(text, Analysis).findings] == ["It's {odd}"]
@@ -61,8 +64,13 @@ def test_the_answer_is_found(text):
         ('{"findings": [], "blocked": "no access"}', Cause.BLOCKED),
         ("Error: 429 Too Many Requests. Rate limit exceeded.", Cause.RATE_LIMIT),
         ("Not logged in · Please run /login", Cause.SIGN_IN),
+        (f'{ANSWER}\nWith nothing found it would be:\n{{"findings": []}}', Cause.BAD_ANSWER),
+        ('{"blocked": "no tools"}\n{"findings": []}', Cause.BLOCKED),
+        ('I could not read the files, so I cannot say {"findings": []}.', Cause.BLOCKED),
+        ('Error: 429 rate limit exceeded\n{"findings": []}', Cause.RATE_LIMIT),
+        ('{"findings": ' + "[" * 600 + "]" * 600 + "}", Cause.BAD_ANSWER),
     ],
-    ids=range(18),
+    ids=range(23),
 )
 def test_a_non_answer_is_never_an_empty_list(text, cause):
     with pytest.raises(extraction.NoAnswer) as refused:
@@ -73,6 +81,26 @@ def test_a_non_answer_is_never_an_empty_list(text, cause):
 def test_an_answer_about_rate_limits_is_an_answer():
     text = "The 429 rate limit is exceeded.\n" + json.dumps(findings("Not logged in: quota"))
     assert len(extraction.read(text, Analysis).findings) == 1
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        PROMPT,
+        "I could not find a fault. The client retries when the rate limit is exceeded.",
+        "Error handling is sound: a 429 Too Many Requests is retried.",
+        "I could not see the benefit of a change.",
+    ],
+    ids=range(4),
+)
+def test_nothing_found_is_an_answer(prose):
+    assert extraction.read(f'{prose}\n{{"findings": []}}', Analysis).findings == []
+
+
+def test_a_malformed_vote_does_not_cost_the_others():
+    good = {"findingId": "F-001", "verdict": "agree", "explanation": "Yes."}
+    text = json.dumps({"votes": [good | {"findingId": "F-002", "explanation": ""}, good]})
+    assert [vote.finding_id for vote in extraction.read(text, Ballot).votes] == ["F-001"]
 
 
 def test_case_a_quoted_number_and_half_a_surrogate_are_forgiven():

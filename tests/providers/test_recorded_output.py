@@ -172,3 +172,12 @@ def test_a_rejected_flag_is_named_with_the_remedy(bench, name, complaint):
     assert failure.cause is Cause.UNSUPPORTED_CLI
     assert complaint.strip("│ ") in failure.reason
     assert provider.install in failure.reason
+
+
+@pytest.mark.parametrize(("tool_calls", "cause"), [(1, Cause.TOOL_REFUSED), (2, None)])
+def test_claude_has_not_looked_if_its_every_read_was_denied(bench, tool_calls, cause):
+    used = {"type": "assistant", "message": {"content": [{"type": "tool_use"}]}}
+    result = {"type": "result", "subtype": "success", "result": '{"findings": []}'}
+    events = [used] * tool_calls + [result | {"permission_denials": [{"tool_name": "Read"}]}]
+    outcome = replay(bench, "claude", "read", stdout=list(map(json.dumps, events)))
+    assert (outcome.failure and outcome.failure.cause) == cause

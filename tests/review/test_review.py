@@ -1,9 +1,12 @@
 import json
+import shlex
+import subprocess
 from pathlib import Path
 
 import pytest
 
-from support.sandbox import REFUND, code, finding, read_json
+from support.sandbox import OKSTRA, REFUND, code, finding, read_json
+from support.staged import program
 
 REVIEW = ("review", "--workers", "a,b", "--json")
 SKIP = "answer = {'findings': [], 'covered': [c for c in given['cells'] if c['path'] != 'b.py']}"
@@ -149,3 +152,55 @@ def test_code_review_target_reads_only(branch):
     assert done.json["reportMarkdown"] == target["reviewPath"]
     refused = branch.okstra("code-review", "target", "--branch", "nope", "--json", expect=1)
     assert "names no commit" in json.loads(refused.out)["error"]
+
+
+def test_a_change_cannot_take_itself_out_of_its_review(branch):
+    branch.git("switch", "-q", "main")
+    branch.commit({".okstra/config.json": '{"reviewExclude": ["*.lock"]}'})
+    branch.git("switch", "-qc", "sly")
+    hidden = {"e.js": "run('something long enough') // \0\n", "a.lock": "x\n"}
+    branch.commit({".okstra/config.json": '{"reviewExclude": ["*.lock", "*"]}', **hidden})
+    done = branch.okstra(*REVIEW)
+    assert [file["path"] for file in done.record["codeReview"]["files"]] == ["e.js"]
+    assert "so they do not apply: *\n" in done.err
+
+
+def test_an_edited_submodule_is_listed_even_when_nothing_is_reviewed(branch):
+    branch.git("switch", "-q", "main")
+    branch.git("clone", "-q", ".", "lib")
+    branch.git("add", "lib")
+    branch.commit({".gitmodules": '[submodule "lib"]\npath = lib\nurl = ./\n'})
+    branch.write({"lib/refund.py": "edited\n"})
+    done = branch.okstra(*REVIEW, "--sarif", "../out.sarif")
+    assert done.json["notReviewed"] == [{"path": "lib", "reason": "submodule"}]
+    assert "Not reviewed (submodule): lib" in (branch.root / "out.sarif").read_text()
+
+
+def test_an_inconclusive_review_can_be_repeated_and_its_focus_does_not_linger(branch):
+    branch.commit({"b.py": "b\n"})
+    branch.provider("b", analysis=code(SKIP))
+    again = branch.okstra(*REVIEW, "--committed", "Mind the tax", expect=1).json["nextCommand"]
+    assert again == "okstra review --base main --committed --workers a,b 'Mind the tax'"
+    branch.provider("a", analysis=reports(finding("Grave", "critical", path="b.py", quote="b")))
+    branch.provider("b", reverify="No vote.")
+    done = branch.okstra(*REVIEW, "--fail-on", "high")
+    assert "Mind the tax" not in json.dumps(branch.calls("analysis")[-1])
+    assert "--fail-on does not count F-001" in done.err
+
+
+def test_the_manuals_hook_reviews_what_is_pushed(branch):
+    manual = (Path(__file__).parents[2] / "docs/first-run.md").read_text()
+    program(branch.repo / ".git/hooks/pre-push", manual.split("#!/bin/sh\n")[1].partition("```")[0])
+    program(branch.bin / "okstra", f'exec {shlex.join(OKSTRA)} "$@"')
+    branch.okstra("config", "set", "workers", "a,b")
+    branch.provider("a", analysis=reports(finding()))
+    branch.commit({"a.py": "a\n"})
+    branch.git("init", "-q", "--bare", "../origin.git")
+    branch.git("switch", "-q", "main")
+    branch.git("worktree", "add", "-q", "--detach", "../elsewhere")
+
+    push = ["git", "push", "../origin.git", "feature/x"]
+    done = subprocess.run(push, cwd=branch.root / "elsewhere", env=branch.env, capture_output=True)
+    assert (done.returncode, b"--fail-on high is met" in done.stderr) == (1, True)
+    assert (branch.repo / ".okstra/tasks/reviews/feature-x").exists()
+    branch.git("push", "-q", "../origin.git", "main")

@@ -61,3 +61,11 @@ def test_open_hands_the_page_to_the_browser_and_activity_leaves_the_record_alone
     assert [entry["kind"] for entry in listed] == ["analysis", "analysis", "report", "note"]
     box.okstra("agent-activity", "append", "--agent", "nobody", "--summary", "x", expect=1)
     assert box.audit(done)["ok"]
+
+
+def test_follow_ups_whose_titles_start_alike_are_two_tasks(box):
+    titles = [f"Add a test for refund rounding {way}" for way in ("up", "down")]
+    named = [FOLLOW_UP | {"id": f"FU-00{n}", "title": title} for n, title in enumerate(titles)]
+    box.provider("a", report={"humanSummary": "Fine.", "followUpTasks": named})
+    box.run()
+    assert len({task["taskKey"] for task in box.okstra("spawn-followups").json["tasks"]}) == 2

@@ -1,4 +1,5 @@
 import json
+import os
 import signal
 from collections import Counter
 
@@ -8,6 +9,7 @@ import pytest
 from okstra_ctl.project import runs
 from okstra_ctl.project.layout import Project
 from support.sandbox import code, findings, wait_until
+from support.staged import program
 
 HANG_ONCE = """
 mark = os.environ["HOME"] + "/hung"
@@ -110,3 +112,20 @@ def test_eight_runs_start_at_once_in_one_repository(box):
     assert [process.returncode for process in processes] == [0] * 8, outputs
     assert len({json.loads(out)["taskKey"] for out, _ in outputs}) == 8
     assert len((box.okstra_home / "runs.jsonl").read_text().splitlines()) == 8
+
+
+def test_ctrl_c_just_after_an_answer_does_not_lose_it(box):
+    """The terminal's signal also ends the git that is checking the worktree."""
+    mark, git = box.home / "checking", (box.bin / "git").readlink()
+    (box.bin / "git").unlink()
+    stall = f"[ -e {box.home}/answered ] && [ ! -e {mark} ] && : > {mark} && exec sleep 600"
+    program(box.bin / "git", f'case "$*" in *porcelain=v2*) {stall};; esac\nexec {git} "$@"')
+    box.provider("a", report=code("open(os.environ['HOME'] + '/answered', 'w')"))
+    box.provider("b")
+    with box.start(*ARGUMENTS, start_new_session=True) as process:
+        wait_until(mark.exists)
+        os.killpg(process.pid, signal.SIGINT)
+        process.communicate(timeout=60)
+    assert process.returncode == 130
+    assert box.okstra("run", "--resume", "--json").json["status"] == "completed"
+    assert len(box.calls("report")) == 1

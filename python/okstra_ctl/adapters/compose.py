@@ -13,6 +13,10 @@ from okstra_ctl.project.refusal import Refusal
 FILE_NAMES = ("compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml")
 
 
+def steers_the_client(variable: str) -> bool:
+    return variable in ("PATH", "HOME") or variable.startswith(("DOCKER_", "COMPOSE_"))
+
+
 class Container(Shape, kw_only=True):
     service: str
     state: str

@@ -57,6 +57,7 @@ class Citation(Loose, kw_only=True):
     def __post_init__(self) -> None:
         # A wild number must still fit in the record. The look-up finds the quote's real line.
         self.line = max(0, min(self.line, _LAST_LINE))
+        self.path = self.path.removesuffix(f":{self.line}")
 
 
 class Finding(Loose, kw_only=True):
@@ -95,6 +96,8 @@ class Vote(Loose, kw_only=True):
 
 class Ballot(Loose, kw_only=True):
     SCHEMA = "answer-reverify"
+    # A malformed vote is a missing one, and does not cost the others.
+    ITEMS_STAND_ALONE = True
     votes: list[Vote]
 
 

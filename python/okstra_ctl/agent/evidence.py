@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,7 +12,7 @@ from pathlib import Path
 from unicodedata import normalize
 
 from okstra_core import OkstraError, _native
-from okstra_ctl.adapters.providers.redaction import Redactor
+from okstra_ctl.adapters.providers.redaction import MASK, Redactor
 from okstra_ctl.agent.answers import Citation
 from okstra_ctl.project.documents import Document, Shape
 from okstra_ctl.worktree import blobs
@@ -19,6 +20,7 @@ from okstra_ctl.worktree import blobs
 _CONTEXT_LINES = 2
 _QUOTED_LINES = 12
 _LINE_WIDTH = 300
+_MOST_MASKS = 2
 
 
 class Check(StrEnum):
@@ -131,7 +133,7 @@ class _Text:
         self._starts = [0, *accumulate(map(len, pieces))]
 
     def place(self, citation: CheckedCitation) -> None:
-        quote = _squeezed(citation.quote)
+        quote = self._unmasked(_squeezed(citation.quote), citation.line)
         on_a_line = 1 <= citation.line <= len(self._lines)
         start = self._starts[min(max(citation.line, 1), len(self._starts)) - 1]
         after = self._flat.find(quote, start)
@@ -146,6 +148,15 @@ class _Text:
         citation.check = Check.VERIFIED if citation.found_line == citation.line else Check.MOVED
         last = min(self._line_at(offset + len(quote) - 1), citation.found_line + _QUOTED_LINES)
         citation.excerpt = self._excerpt(citation.found_line, last)
+
+    def _unmasked(self, quote: str, line: int) -> str:
+        """A stored answer has its keys masked, and a finding may well quote one."""
+        pieces = quote.split(MASK)
+        if not 1 < len(pieces) <= _MOST_MASKS + 1 or not pieces[0] or quote in self._flat:
+            return quote
+        found = re.finditer(r"\S{1,4096}?".join(map(re.escape, pieces)), self._flat)
+        best = min(found, key=lambda each: abs(self._line_at(each.start()) - line), default=None)
+        return best[0] if best else quote
 
     def _line_at(self, offset: int) -> int:
         return bisect_right(self._starts, offset)

@@ -10,12 +10,17 @@ import msgspec
 
 from okstra_core import OkstraError
 from okstra_ctl.adapters.providers.outcome import Cause, Failure
-from okstra_ctl.adapters.providers.symptoms import explain_non_answer, without_escapes
+from okstra_ctl.adapters.providers.symptoms import (
+    explain_excuse,
+    explain_non_answer,
+    without_escapes,
+)
 
 T = TypeVar("T")
 
 _OPENING = re.compile(r'\{\s*"')
 _PROMPTS_OWN_EXAMPLE = {"blocked": "<what stopped you>"}
+_NOT_BLOCKED = re.compile(r"(?i)\W*(?:no|none|nothing|false|null|n/a|not blocked)\W*")
 # Each false start costs a scan of the text, so their number is bounded.
 _FALSE_STARTS = 1000
 
@@ -28,6 +33,7 @@ class NoAnswer(Exception):
 
 @dataclass(frozen=True)
 class _Candidate:
+    span: slice
     starts_a_line: bool
     value: dict[str, Any] | None
     fault: str = ""
@@ -36,10 +42,34 @@ class _Candidate:
 def read(text: str, shape: type[T]) -> T:
     """The answer of `shape`, which is known by its first field."""
     key = msgspec.structs.fields(shape)[0].encode_name  # type: ignore[arg-type]
+    found = find_object(text, [key])
     try:
-        return msgspec.convert(find_object(text, [key]), shape, strict=False)
-    except msgspec.ValidationError as error:
+        found = _mended(found)
+        if getattr(shape, "ITEMS_STAND_ALONE", False) and isinstance(found.get(key), list):
+            found[key] = [item for item in found[key] if _fits({key: [item]}, shape)] or found[key]
+        return msgspec.convert(found, shape, strict=False)
+    except (msgspec.ValidationError, RecursionError) as error:
         raise NoAnswer(Cause.BAD_ANSWER, f"the answer does not fit its schema: {error}") from None
+
+
+def _fits(value: object, shape: type[T]) -> bool:
+    try:
+        msgspec.convert(value, shape, strict=False)
+    except msgspec.ValidationError:
+        return False
+    return True
+
+
+def _mended(value: Any) -> Any:
+    """A model writes null for a field that it means to leave out, and a range for a line."""
+    if isinstance(value, list):
+        return [_mended(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if "line" in value and isinstance(value["line"], str | None):
+        first = re.search(r"[0-9]{1,9}", value["line"] or "")
+        value["line"] = int(first[0]) if first else 0
+    return {name: _mended(item) for name, item in value.items() if item is not None}
 
 
 def find_object(text: str, keys: Collection[str]) -> dict[str, Any]:
@@ -51,8 +81,7 @@ def find_object(text: str, keys: Collection[str]) -> dict[str, Any]:
         raise NoAnswer(failure.cause, failure.reason)
     chosen = ([found for found in candidates if found.starts_a_line] or candidates)[-1]
     if chosen.value is not None and _is_empty(chosen.value, keys):
-        # An empty list must never hide a later answer: it would read as a clean result.
-        chosen = candidates[-1]
+        chosen = _in_place_of_nothing(text, candidates, keys)
     if chosen.value is None:
         raise NoAnswer(Cause.BAD_ANSWER, f"the answer is cut off or is not JSON: {chosen.fault}")
     excuse = _is_empty(chosen.value, keys) and chosen.value.get("error")
@@ -63,6 +92,23 @@ def find_object(text: str, keys: Collection[str]) -> dict[str, Any]:
     value: dict[str, Any] = json.loads(whole)
     value.pop("blocked", None)
     return value
+
+
+def _in_place_of_nothing(
+    text: str, candidates: list[_Candidate], keys: Collection[str]
+) -> _Candidate:
+    """An empty list reads as a clean result, so it counts only if nothing speaks against it."""
+    last = candidates[-1]
+    if last.value is None or not _is_empty(last.value, keys):
+        return last
+    for other in reversed(candidates):
+        if other.starts_a_line and other.value and not _is_empty(other.value, keys):
+            if other.value.get("blocked"):
+                return other
+            raise NoAnswer(Cause.BAD_ANSWER, "it gave two answers, and the last one is empty")
+    if failure := explain_excuse(f"{text[: last.span.start]}\n{text[last.span.stop :]}"):
+        raise NoAnswer(failure.cause, failure.reason)
+    return last
 
 
 def _is_empty(value: dict[str, Any], keys: Collection[str]) -> bool:
@@ -84,14 +130,16 @@ def _candidates(text: str, keys: Collection[str]) -> Iterator[_Candidate]:
             # An answer may open with any of its fields.
             reached = error.pos if isinstance(error, json.JSONDecodeError) else start
             if named.match(text, start) or field.search(text, start, reached):
-                yield _Candidate(starts_a_line, None, str(error))
+                yield _Candidate(slice(start, reached), starts_a_line, None, str(error))
             position, false_starts = start + 1, false_starts + 1
             if false_starts > 2 * _FALSE_STARTS:
                 return
         else:
+            if _NOT_BLOCKED.fullmatch(str(value.get("blocked"))):
+                value.pop("blocked", None)
             answers = value.get("blocked") or any(key in value for key in keys)
             if answers and value != _PROMPTS_OWN_EXAMPLE:
-                yield _Candidate(starts_a_line, value)
+                yield _Candidate(slice(start, position), starts_a_line, value)
 
 
 def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -45,7 +45,10 @@ def claims_of(session: Session, deliveries: Sequence[Delivery]) -> list[Claim]:
     found = []
     for member in session.delivered:
         answers = (answer for d in deliveries if d.member == member for answer in d.answers)
-        distinct = {repr((f.summary, f.evidence)): f for answer in answers for f in answer.findings}
+        distinct: dict[str, Finding] = {}
+        for finding in (finding for answer in answers for finding in answer.findings):
+            key = repr((finding.summary, finding.evidence, finding.ticket_ids))
+            distinct[key] = min(finding, distinct.get(key, finding), key=lambda f: f.severity.rank)
         found += [(member, str(n), f) for n, f in enumerate(distinct.values(), start=1)]
     return checked(session, "analysis", found)
 

@@ -11,11 +11,12 @@ from okstra_ctl.lead import roster
 from okstra_ctl.lifecycle import earlier, profiles
 from okstra_ctl.lifecycle.gate import Admission, Gate, gate_for
 from okstra_ctl.lifecycle.request import Request
-from okstra_ctl.project import config, files, names, tasks
+from okstra_ctl.project import config, files, names, runs, tasks
 from okstra_ctl.project.config import Language
 from okstra_ctl.project.layout import Task
 from okstra_ctl.project.manifest import Member, Seat, TaskInput
 from okstra_ctl.project.refusal import Refusal
+from okstra_ctl.project.runs import RunState
 from okstra_ctl.worktree import git
 
 
@@ -30,6 +31,15 @@ class Blueprint:
     admission: Admission
     language: Language
     adversarial: bool | None
+
+    def left_behind(self) -> list[str]:
+        """The task's unfinished run of this type, which the user may have meant to continue."""
+        idle = (RunState.INTERRUPTED, RunState.WAITING)
+        return [
+            f"{run.suffix} has not finished, and is left behind. `--resume` continues such a run."
+            for run in self.task.runs(self.task_type)[-1:]
+            if runs.state_of(run) in idle
+        ]
 
     def most_calls(self) -> int:
         """The calls that the run makes if every round is needed and every call is retried."""
@@ -64,19 +74,20 @@ def draw_up(request: Request) -> Blueprint:
     mask = Redactor(os.environ)
     brief, question = mask(brief), question and mask(question)
     git.require_commit(project.root, "HEAD")
-    title = tasks.title_of(question or brief)
+    title = tasks.title_of(brief if request.subject else question or brief)
     task = task or unused(project.task(group, names.slug(title, "task")))
     settings = config.effective(project)
     admission = gate.admit(request, task)
-    if not request.responses:
-        admission.warnings += earlier.warnings(task, profile.task_type)
+    carried = earlier.context(task, profile.task_type, request.responses)
+    admission.warnings += earlier.warnings(task, profile.task_type, carried)
     team = roster.choose(request.team, settings, with_executor=profile.traits.executor)
+    admission.warnings += roster.cautions(team, request.max_cost) if admission.batches else []
     task_input = TaskInput(
         title=title,
         brief=brief,
         question=question,
         guidance=profile.guidance,
-        context=earlier.context(task, profile.task_type, request.responses) | admission.context,
+        context=carried | admission.context,
         gate=admission.gate,
     )
     language = request.language or settings.report_language or _language_of(question or brief)
@@ -102,6 +113,8 @@ def _statement(request: Request, task: Task | None, gate: Gate) -> tuple[str, st
         if not (brief := files.read_text(request.brief).strip()):
             raise Refusal("the brief is empty", "Say in it what the task is.", request.brief)
         return brief, question
+    if request.subject:
+        return request.subject, question
     if task and task.brief.exists():
         brief = files.read_text(task.brief).strip()
         return brief, None if question == brief else question

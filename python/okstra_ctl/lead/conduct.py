@@ -52,6 +52,7 @@ def _examine(session: Session, gate: Gate) -> Examined:
         state=state,
         verification=verification,
         evidence=evidence,
+        unchecked_gaps=convergence.unchecked_gaps(verification),
         asked=asked,
         delivered=session.delivered,
         examined_by=examined_by,

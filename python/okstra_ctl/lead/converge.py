@@ -15,7 +15,7 @@ from okstra_ctl.lifecycle.session import Session
 from okstra_ctl.project.documents import Loose, encode
 from okstra_ctl.project.manifest import Member, Seat
 from okstra_ctl.report.cross_verification import CrossVerification, RecordedVote, Resolution
-from okstra_ctl.report.facts import FindingEvidence, VoteCitations
+from okstra_ctl.report.facts import Claim, FindingEvidence, VoteCitations
 
 
 class _Batch(Loose):
@@ -143,6 +143,11 @@ class Convergence:
         """An analyser of the critic's provider is the critic, so it cannot second its own gaps."""
         critic = self._session.member(Seat.CRITIC)
         return next((m for m in self._session.delivered if m.provider == critic.provider), critic)
+
+    def unchecked_gaps(self, verification: CrossVerification) -> list[Claim]:
+        ledger = verification.critic_verification or {"gaps": []}
+        unchecked = (gap["gapId"] for gap in ledger["gaps"] if gap["status"] == "unverified")
+        return [self._groups[f"{ledger['critic']}:{gap}"].claims[0] for gap in unchecked]
 
     def finalize(self) -> tuple[bytes, CrossVerification, list[FindingEvidence]]:
         """The final state, and each finding's evidence in reading order."""

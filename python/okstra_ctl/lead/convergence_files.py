@@ -115,6 +115,8 @@ def _save(state: _native.HeldState, work_state: Path) -> Step:
 
 def _write(path: Path, data: bytes, kind: str, replaceable: Callable[[bytes], bool]) -> None:
     """A mistyped flag must not cost the file that it names."""
+    if path.exists() and not path.is_file():
+        raise Refusal("not a regular file", f"Name a file for {kind}.", path)
     held = files.read_bytes(path) if path.exists() else b""
     if held == data:
         return

@@ -18,6 +18,8 @@ class HostCall(Shape, kw_only=True):
     step: str
     model: str
     may_write: bool
+    started: bool
+    """The host has recorded its dispatch, and has yet to link an answer."""
     worktree: str
     prompt_path: str
     metadata_path: str
@@ -60,6 +62,7 @@ def _host_call(run: Run, dispatch: Dispatch) -> HostCall:
         step=dispatch.step,
         model=dispatch.model,
         may_write=any(m.worker_id == dispatch.worker_id for m in manifest.seated(Seat.EXECUTOR)),
+        started=dispatch.status is Status.IN_PROGRESS,
         worktree=str(run.task.worktree(manifest.checkout.lane)),
         prompt_path=str(run.project.resolve(dispatch.prompt_path or "")),
         metadata_path=metadata,

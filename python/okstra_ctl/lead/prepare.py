@@ -84,6 +84,7 @@ def _manifest(blueprint: Blueprint, run: Run) -> RunManifest:
         ),
         adversarial=blueprint.adversarial,
         team=blueprint.team,
+        requested_models=request.team.models,
         warnings=blueprint.admission.warnings,
         agent_contract=AgentContract(
             duty_root=relative(run.duties),

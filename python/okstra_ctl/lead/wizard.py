@@ -1,15 +1,25 @@
 """The questions that set up a run. Which comes next follows from the answers so far."""
 
 import os
+import re
 import shlex
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal
 
+from okstra_ctl.adapters.hosts import registry as hosts
 from okstra_ctl.adapters.providers import registry
+from okstra_ctl.lead import roster
 from okstra_ctl.lifecycle import profiles
+from okstra_ctl.lifecycle.planning import direction
+from okstra_ctl.lifecycle.request import TeamRequest
+from okstra_ctl.lifecycle.stages.board import Board
+from okstra_ctl.lifecycle.stages.options import one_stage
 from okstra_ctl.project import config, names, tasks
 from okstra_ctl.project.documents import Document, Shape
-from okstra_ctl.project.layout import Project
+from okstra_ctl.project.layout import Project, Task
 from okstra_ctl.project.refusal import Refusal
 from okstra_ctl.project.tasks import Readiness, TaskManifest
 from okstra_ctl.report.marks import TaskType
@@ -22,6 +32,11 @@ _PHASE_QUESTIONS = {
         "recommended",
     ),
     TaskType.IMPLEMENTATION: ("stage", "Which stage: its number, or `auto`?", "auto"),
+}
+_NEEDS: dict[str, Callable[[Task], object]] = {
+    TaskType.IMPLEMENTATION: Board.for_building,
+    TaskType.FINAL_VERIFICATION: Board.of,
+    TaskType.RELEASE_HANDOFF: Board.of,
 }
 
 
@@ -64,9 +79,9 @@ class Wizard:
             return Prompt(id="question", kind="text", text="Your question, or a brief's path?")
         name, text, default = _PHASE_QUESTIONS.get(TaskType(given["task-type"]), ("", "", ""))
         if name and name not in given:
-            return Prompt(id=name, kind="text", text=text, default=default)
+            return Prompt(id=name, kind="text", text=text, default=self._if_sound(name, default))
         if "workers" not in given:
-            usual = config.effective(self.project).workers or [p.id for p in registry.installed()]
+            usual = config.effective(self.project).workers or self._at_hand()
             default = ",".join(usual * 2 if len(usual) == 1 else usual)
             text = "Which providers, separated by commas?"
             return Prompt(id="workers", kind="text", text=text, default=default or None)
@@ -76,6 +91,29 @@ class Wizard:
                 id="executor", kind="text", text="Which provider writes the code?", default=first
             )
         return None
+
+    def _at_hand(self) -> list[str]:
+        with suppress(Refusal):
+            return roster.at_hand(TeamRequest(native_provider=hosts.find("auto").provider))
+        return []
+
+    def _if_sound(self, question: str, value: str) -> str | None:
+        with suppress(Refusal):
+            self._check(question, value)
+            return value
+        return None
+
+    def _check(self, question: str, value: str) -> None:
+        """Refuse now what `okstra run` would refuse, while another answer can still be given."""
+        if (name := self.answers.get("task", _NEW)) == _NEW:
+            return
+        task = tasks.find(self.project, name)
+        if question == "task-type" and (check := _NEEDS.get(value)):
+            check(task)
+        elif question == "selected-direction":
+            direction.resolve(task, value)
+        elif question == "stage" and (number := one_stage(value)) is not None:
+            Board.for_building(task).stage(number)
 
     def _task_type(self) -> Prompt:
         default, offered = (
@@ -101,11 +139,27 @@ class Wizard:
         value = text.strip() or prompt.default
         if not value:
             raise Refusal("this question has no default", "Give an answer.")
-        if prompt.kind == "pick":
+        if prompt.id == "task" and not _is_among(prompt.options, value):
+            value = tasks.find(self.project, value).name
+        elif prompt.kind == "pick":
             value = _picked(prompt.options, value)
-        elif prompt.id in ("workers", "executor"):
+        elif prompt.id == "question":
+            value = self._brief_or_question(value)
+        elif prompt.id == "executor":
+            value = registry.find(value).id
+        elif prompt.id == "workers":
             value = ",".join(registry.find(name).id for name in names.split_list(value) or [value])
+        self._check(prompt.id, value)
         self.answers[prompt.id] = value
+
+    def _brief_or_question(self, text: str) -> str:
+        for folder in (Path.cwd(), self.project.root):
+            # `isfile`, unlike a Path, takes text of any length.
+            if os.path.isfile(path := folder / os.path.expanduser(text)):
+                return str(path)
+        if re.fullmatch(r"\S+\.(md|txt)", text):
+            raise Refusal(f"there is no file {text}", "Check the path, or ask a question.")
+        return text
 
     def render_args(self) -> dict[str, str]:
         """The flags of `okstra run`, without their dashes. `question` is its argument."""
@@ -114,10 +168,8 @@ class Wizard:
         flags = {"project-root": str(self.project.root), **self.answers}
         if (task := flags.pop("task", _NEW)) != _NEW:
             flags["task-group"], flags["task-id"] = task.split(":")
-        # `isfile`, unlike a Path, takes text of any length.
-        elif os.path.isfile(brief := self.project.root / os.path.expanduser(flags["question"])):
-            flags["brief"] = str(brief)
-            del flags["question"]
+        elif os.path.isabs(flags["question"]) and os.path.isfile(flags["question"]):
+            flags["brief"] = flags.pop("question")
         return flags
 
     def arguments(self) -> list[str]:
@@ -132,8 +184,16 @@ class Wizard:
         return shlex.join(["okstra", "run", *self.arguments()])
 
 
+def _spellings(options: list[Option]) -> dict[str, str]:
+    numbered = enumerate(options, start=1)
+    return {word: o.value for n, o in numbered for word in (o.label.casefold(), o.value, str(n))}
+
+
+def _is_among(options: list[Option], text: str) -> bool:
+    return text.casefold() in _spellings(options)
+
+
 def _picked(options: list[Option], text: str) -> str:
-    for number, option in enumerate(options, start=1):
-        if text.casefold() in (str(number), option.value, option.label.casefold()):
-            return option.value
+    if value := _spellings(options).get(text.casefold()):
+        return value
     raise Refusal(f"{text!r} is not one of the choices", f"Give a number from 1 to {len(options)}.")

@@ -29,6 +29,8 @@ class Examined:
     """The final convergence state."""
     verification: CrossVerification
     evidence: list[facts.FindingEvidence]
+    unchecked_gaps: list[facts.Claim]
+    """The critic's, with no vote. They are no findings, and the result is not clean either."""
     asked: Sequence[Member]
     delivered: Sequence[Member]
     examined_by: dict[str, str]
@@ -122,6 +124,9 @@ def _execution(
         _worker(member, [row for row in dispatches if row.worker_id == member.worker_id], examined)
         for member in manifest.team
     ]
+    if "critic" in steps:
+        # An analyser of the critic's provider has made that call.
+        workers = [w for w in workers if w.role is not Seat.CRITIC or w.status != "not-called"]
     whole = all(worker.status in ("completed", "not-called") for worker in workers)
     return facts.ExecutionStatus(
         status="completed" if whole else "partial",

@@ -10,7 +10,8 @@ def spawn(run: Run, record: Record) -> list[tuple[Task, bool]]:
     """Each follow-up's task, and whether it is new. One title is one task, however often named."""
     spawned = []
     for item in record.follow_up_tasks:
-        task_id = f"{names.slug(run.task.id, 'task')}-{names.slug(item.title, item.id.lower())}"
+        stem = names.slug(run.task.id, "task").encode()[:40].decode(errors="ignore").rstrip("-")
+        task_id = f"{stem}-{names.distinct_slug(item.title, item.id.lower())}"
         task = run.project.task(run.task.group, task_id)
         brief = f"# {item.title}\n\n{item.brief}\n\nFrom {run.project.relative(run.report('.md'))}"
         if new := tasks.create(task, brief, parent=record.header.task_key):

@@ -8,6 +8,7 @@ from okstra_core import __version__, digest_json
 from okstra_ctl.agent.answers import Severity
 from okstra_ctl.agent.evidence import CheckedCitation
 from okstra_ctl.project.text import one_line
+from okstra_ctl.report.blocks.code_review import NotReviewed
 from okstra_ctl.report.cross_verification import ClassifiedFinding
 from okstra_ctl.report.facts import FindingEvidence
 from okstra_ctl.report.record import Record
@@ -23,17 +24,25 @@ _RULE = {
 _LEVELS = {Severity.CRITICAL: "error", Severity.HIGH: "error", Severity.MEDIUM: "warning"}
 
 
-def log_of(record: Record | None) -> dict[str, object]:
-    """With no record, the log of a review that had nothing to examine."""
-    results: list[dict[str, object]] = []
-    invocation: dict[str, object] = {"executionSuccessful": True}
-    if record:
-        seen: Counter[str] = Counter()
-        files = record.code_review.files if record.code_review else []
-        fallback = files[0].path if files else "."
-        standing = (pair for pair in record.findings() if not pair[0].fallen)
-        results = [_result(finding, proof, fallback, seen) for finding, proof in standing]
-        invocation = _invocation(record)
+def log_of(record: Record) -> dict[str, object]:
+    seen: Counter[str] = Counter()
+    files = record.code_review.files if record.code_review else []
+    fallback = files[0].path if files else "."
+    standing = (pair for pair in record.findings() if not pair[0].fallen)
+    results = [_result(finding, proof, fallback, seen) for finding, proof in standing]
+    execution = record.execution_status
+    notes = [("error", execution.inconclusive_reason)] if execution.inconclusive_reason else []
+    notes += [("warning", f"{w.worker_id}: {w.reason}") for w in execution.workers if w.reason]
+    skipped = record.code_review.not_reviewed if record.code_review else []
+    return _log(results, _invocation(execution.status != "inconclusive", notes, skipped))
+
+
+def log_of_nothing(skipped: list[NotReviewed]) -> dict[str, object]:
+    """Of a review that had nothing to examine."""
+    return _log([], _invocation(True, [], skipped))
+
+
+def _log(results: list[dict[str, object]], invocation: dict[str, object]) -> dict[str, object]:
     driver = {"name": "okstra", "semanticVersion": __version__, "rules": [_RULE]}
     return {
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
@@ -84,14 +93,12 @@ def _cited_text(citation: CheckedCitation | None) -> str:
     return " ".join(next(lines, "").split())
 
 
-def _invocation(record: Record) -> dict[str, object]:
-    execution = record.execution_status
-    notes = [("error", execution.inconclusive_reason)] if execution.inconclusive_reason else []
-    notes += [("warning", f"{w.worker_id}: {w.reason}") for w in execution.workers if w.reason]
-    skipped = record.code_review.not_reviewed if record.code_review else []
+def _invocation(
+    successful: bool, notes: list[tuple[str, str]], skipped: list[NotReviewed]
+) -> dict[str, object]:
     notes += [("note", f"Not reviewed ({file.reason}): {file.path}") for file in skipped]
     return {
-        "executionSuccessful": execution.status != "inconclusive",
+        "executionSuccessful": successful,
         "toolExecutionNotifications": [
             {"level": level, "message": _message(text)} for level, text in notes
         ],

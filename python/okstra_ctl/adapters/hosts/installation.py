@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from okstra_core import _native, digest_bytes
+from okstra_core import JsonError, _native, digest_bytes
 from okstra_ctl.adapters.hosts import registry
 from okstra_ctl.adapters.hosts.registry import Host
 from okstra_ctl.project import files, layout
@@ -36,7 +36,11 @@ class Changes:
 
 def manifest() -> InstallManifest:
     path = layout.install_manifest()
-    return InstallManifest.load(path) if path.exists() else InstallManifest()
+    try:
+        return InstallManifest.load(path) if path.exists() else InstallManifest()
+    except JsonError as error:
+        error.hint = "Delete it and the okstra-* folders among your skills, then install again."
+        raise
 
 
 def install(hosts: Iterable[Host]) -> Changes:

@@ -9,7 +9,8 @@ from okstra_ctl.adapters.providers.outcome import Cause, Failure, Usage
 from okstra_ctl.adapters.providers.provider import Launch, Provider, Request
 from okstra_ctl.adapters.providers.reader import EventReader, Exit, Fields, total, transcript
 
-_READ_ONLY = ("--permission-mode", "dontAsk", "--tools", "Read,Grep,Glob")
+_READING_TOOLS = ("Read", "Grep", "Glob")
+_READ_ONLY = ("--permission-mode", "dontAsk", "--tools", ",".join(_READING_TOOLS))
 _WRITING = ("--permission-mode", "acceptEdits", "--allowedTools", "Bash")
 # The project's settings can hold hooks and MCP servers, which would run as the user.
 _USER_SETTINGS_ONLY = ("--setting-sources", "user", "--strict-mcp-config")
@@ -39,7 +40,16 @@ class _Denial(Fields):
     tool_name: str = ""
 
 
+class _Block(Fields):
+    type: str = ""
+
+
+class _Message(Fields):
+    content: str | tuple[_Block, ...] = ()
+
+
 class _Event(Fields):
+    message: _Message | str | None = None
     type: str = ""
     subtype: str = ""
     session_id: str = ""
@@ -60,6 +70,7 @@ class _Reader(EventReader[_Event]):
         self._one_result = one_result
         self._session = ""
         self._rejections = 0
+        self._tool_calls = 0
         self._result: _Event | None = None
 
     def _on(self, event: _Event) -> None:
@@ -77,6 +88,8 @@ class _Reader(EventReader[_Event]):
                 self.hopeless = symptoms.failure(Cause.SIGN_IN, "HTTP 401")
         elif event.type == "assistant":
             self.trouble, self._rejections = "", 0
+            if isinstance(event.message, _Message) and isinstance(event.message.content, tuple):
+                self._tool_calls += sum(b.type == "tool_use" for b in event.message.content)
 
     def answer(self, ended: Exit) -> str | Failure:
         if (result := self._result) is None:
@@ -87,8 +100,10 @@ class _Reader(EventReader[_Event]):
             return self._error(said, result.api_error_status)
         if result.stop_reason == "max_tokens":
             return symptoms.failure(Cause.CUT_OFF)
-        if result.permission_denials and not text.strip():
-            return symptoms.failure(Cause.TOOL_REFUSED, result.permission_denials[-1].tool_name)
+        denied = [denial.tool_name for denial in result.permission_denials]
+        saw_nothing = self._tool_calls <= len(denied) and set(denied).intersection(_READING_TOOLS)
+        if saw_nothing or (denied and not text.strip()):
+            return symptoms.failure(Cause.TOOL_REFUSED, denied[-1])
         return text
 
     def usage(self, ended: Exit) -> Usage | None:
@@ -105,6 +120,7 @@ class _Claude(Provider):
     program = "claude"
     install = "Install it: npm install -g @anthropic-ai/claude-code"
     sign_in = "Run `claude` and sign in, or set ANTHROPIC_API_KEY."
+    prices_any_model = True
     tested_versions = ("2.1.358",)
 
     def launch(self, request: Request) -> Launch:

@@ -151,6 +151,7 @@ class _Gemini(Provider):
     program = "gemini"
     install = "Install it: npm install -g @google/gemini-cli"
     sign_in = "Set GEMINI_API_KEY, and run `gemini` once to choose that way of signing in."
+    prices_any_model = True
     tested_versions = ("0.72.0",)
 
     def check_prompt(self, prompt: bytes) -> None:

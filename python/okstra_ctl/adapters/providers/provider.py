@@ -80,6 +80,8 @@ class Provider(ABC):
     """True when a script answers, and no model."""
     is_added: bool = False
     """True for a user's own provider."""
+    prices_any_model: bool = False
+    """True if a call's cost is known even for a name that the catalog has no price for."""
     tested_versions: tuple[str, ...] = ()
     """The versions that the adapter was run against."""
 

@@ -11,6 +11,12 @@ _QUOTE_LENGTH = 300
 _NOTICE_LENGTH = 1200
 _OPENING_LENGTH = 120
 _BROKEN_ANSWER = re.compile(r'\A[^{]*\{\s*"(?!(?:error|type|code|message|status|detail)")')
+_ERROR_LINE = re.compile(r"(?i)\W*(?:api )?(?:error|fatal)\W*:")
+_COULD_NOT_LOOK = re.compile(
+    r"(?i)\bI(?: was| am|'m)? (?:could ?n[o']t|can ?not|can't|unable to|not able to) "
+    r"(?:read|open|access|see|inspect) (?:any|the|this|your) (?:of the )?"
+    r"(?:files\b|code\b|codebase|repository|project|worktree|diff\b)"
+)
 
 
 def _status(code: int) -> str:
@@ -86,6 +92,16 @@ def explain_non_answer(text: str) -> Failure | None:
         opening = _recognise(without_escapes(text).strip()[:_OPENING_LENGTH])
         return found if opening and found.cause is not Cause.UNSUPPORTED_CLI else None
     return found
+
+
+def explain_excuse(prose: str) -> Failure | None:
+    """Why the prose around an empty answer means "could not look", and not "found nothing"."""
+    for line in prose.splitlines():
+        if _ERROR_LINE.match(line) and (found := _recognise(line)):
+            return found
+        if _COULD_NOT_LOOK.search(line):
+            return Failure(Cause.BLOCKED, f"the worker could not do the job: {_quote(line)}")
+    return None
 
 
 def explain_error(message: str, status: int | None = None) -> Failure:
