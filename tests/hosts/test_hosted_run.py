@@ -51,6 +51,7 @@ def test_a_host_that_reports_failure_is_absent(box):
             follow(box, asked["failCommand"])
         step = box.okstra("model-io", "next", "--json", expect=None)
     assert (step.code, step.json["status"]) == (1, "inconclusive")
+    assert "--host claude-code --workers claude,b" in step.json["nextCommand"]
 
 
 def test_a_large_review_starts_few_processes_and_one_failure_ends_one_call(box):
@@ -73,3 +74,12 @@ def test_a_large_review_starts_few_processes_and_one_failure_ends_one_call(box):
 def test_resume_names_a_run_that_waits_for_its_host(box):
     step = box.okstra("run", "Why?", "--host", "claude", "--workers", "claude,claude", "--json")
     assert f"--resume {step.json['taskKey']}" in call(box, "run", "--resume", expect=1).err
+    follow(box, step.json["calls"][0]["recordCommand"])
+    assert [each["started"] for each in box.okstra("model-io", "next", "--json").json["calls"]] == [
+        True,
+        False,
+    ]
+
+    assert "--unfinished" in call(box, "clean").out
+    assert "Removed" in call(box, "clean", "--unfinished").out
+    assert "is left behind" in box.run("--task-id", step.json["taskKey"]).err

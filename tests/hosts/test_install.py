@@ -77,6 +77,10 @@ def test_each_command_and_flag_that_a_skill_names_is_real(skill):
     assert re.match(rf"---\nname: {skill}\ndescription: [^:\n]+\n---\n", text)
     lines = list(command_lines.in_markdown(text))
     assert lines
-    assert [(words, fault) for words in lines if (fault := command_lines.fault(words))] == []
+    assert [
+        (words, fault)
+        for words in lines
+        if (fault := command_lines.fault(words, whole=words[1:2] != ["next"]))
+    ] == []
     helps = " ".join(flag for words in lines for flag in command_lines.flags_of(words[0]))
     assert [flag for flag in re.findall(r"`(--[a-z-]+)", text) if flag not in helps.split()] == []

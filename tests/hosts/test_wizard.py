@@ -43,3 +43,26 @@ def test_a_bare_run_on_a_terminal_asks_the_same_questions(box):
     assert (process.returncode, "Verdict" in out) == (0, True)
     assert box.calls("analysis")[0]["input"]["brief"] == "--why so short?"
     assert "no question or --brief" in box.okstra("run", expect=1).err
+
+
+def test_an_answer_that_run_would_refuse_is_refused_at_once(box):
+    box.run("--task-id", "old")
+    box.write({"docs/brief.md": "# Refunds\n"})
+    state = ("--state-file", box.root / "w.json")
+
+    def answer(text, expect=0):
+        asked = ("wizard", "step", *state, "--answer", text)
+        return call(box, *asked, expect=expect, cwd=box.repo / "docs").json
+
+    call(box, "wizard", "init", *state)
+    answer("old")
+    assert "has no plan" in answer("implementation", expect=1)["error"]
+    assert answer("implementation-planning")["prompt"]["default"] is None
+    assert "names no option" in answer("IO-001", expect=1)["error"]
+
+    call(box, "wizard", "init", *state)
+    answer("new"), answer("")
+    assert "no file breif.md" in answer("breif.md", expect=1)["error"]
+    answer("brief.md"), answer("a,b")
+    flags = call(box, "wizard", "render-args", *state).json["renderArgs"]
+    assert flags["brief"] == str(box.repo / "docs/brief.md")

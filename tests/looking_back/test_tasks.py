@@ -96,3 +96,21 @@ def test_a_run_whose_process_died_is_interrupted(box):
     assert "okstra run --resume general:cut" in call(box, "task-show", "cut").out
     assert call(box, "error-report", "cut", "--json").json["byKind"] == {"interrupted": 2}
     assert call(box, "time-report", "cut", "--json").json["total"]["untimedCalls"] == 2
+
+
+def test_the_report_and_the_audit_are_of_the_task_that_is_named(box):
+    assert "int() truncates." in call(box, "model-io", "report", "refunds").out
+    assert "int() truncates." not in call(box, "model-io", "report").out
+    assert "of billing:refunds recomputes" in call(box, "run-audit", "refunds").out
+
+
+def test_a_task_that_lost_its_manifest_is_an_error_row(box, refunds):
+    refunds.task.manifest.unlink()
+    rows = call(box, "task-list", "--json").json["tasks"]
+    assert [row["taskId"] for row in rows if row["error"]] == ["refunds"]
+
+
+def test_a_run_that_cannot_be_read_has_an_unknown_cost(box, refunds, metered):
+    refunds.team_state.write_text("{")
+    rows = {line.split()[0]: line for line in call(box, "rollup").out.splitlines() if line}
+    assert ("unknown" in rows["billing:refunds"], "at least" in rows["total"]) == (True, True)

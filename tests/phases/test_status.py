@@ -47,6 +47,10 @@ def test_an_answered_question_no_longer_blocks(box):
     assert follow(box).json["openIds"] == ["C-002"]
     hasty = direct.call(box, "run", *phases.TASK, "--workers", "a,b", "--dry-run")
     assert "C-002 of requirements-discovery-001 is unanswered" in hasty.err
+    for given, still_open in (("C-001", True), ("C-002", False)):
+        box.write({"answers.json": f'{{"{given}": "Up"}}'})
+        flags = ("--workers", "a,b", "--dry-run", "--clarification-response", "answers.json")
+        assert ("unanswered" in direct.call(box, "run", *phases.TASK, *flags).err) is still_open
 
     direct.call(box, "user-response", "write", "--reframe", "C-002=It is about tax")
     assert f"--task-type {DISCOVERY} " in phases.status(box)["nextCommand"]

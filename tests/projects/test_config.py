@@ -29,10 +29,27 @@ def test_a_run_uses_the_settings(box):
     assert all(word in shown for word in ("a-worker", "big", "b-worker", "small"))
 
 
-def test_patterns_keep_their_case_commas_and_spaces(box):
-    call(box, "config", "set", "review-exclude", "*.{a,B}", "my docs/**")
+def test_patterns_keep_their_case_braces_and_spaces(box):
+    call(box, "config", "set", "review-exclude", "*.{a,B}, x.py", "my docs/**")
     stored = read_json(box.repo / ".okstra/config.json")
-    assert stored["reviewExclude"] == ["*.{a,B}", "my docs/**"]
+    assert stored["reviewExclude"] == ["*.{a,B}", "x.py", "my docs/**"]
+    box.write({"one.B": "x", "x.py": "x", "my docs/a.md": "x"})
+    assert call(box, "review", "--json").json["verdict"] == "nothing-to-review"
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        ('{"worker": ["a"]}', "Did you mean workers?"),
+        ('{"reportLanguage": "KO"}', "Did you mean ko?"),
+        ('{"workers": ["cluade"]}', "the setting `workers`"),
+    ],
+)
+def test_a_typo_in_the_file_gets_the_nearest_match(box, content, said):
+    call(box, "setup")
+    box.write({".okstra/config.json": content})
+    assert said in call(box, "check-project", expect=1).err
+    assert said in call(box, "run", "Why?", expect=1).err
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])

@@ -61,3 +61,12 @@ def test_a_store_that_links_to_the_old_one_is_not_taken_for_a_copy(box):
 def test_a_link_that_would_break_is_a_conflict(box):
     (box.repo / OLD / "code").symlink_to("../../refund.py")
     assert "relative link" in call(box, "migrate", "--apply", expect=1).err
+
+
+def test_the_id_and_a_template_inside_the_old_store_survive_an_early_setup(box):
+    old = f'{{"projectId": "theirs", "prTemplatePath": "{OLD}/pr.md", "projectRoot": "/x"}}'
+    box.write({f"{OLD}/project.json": old, f"{OLD}/pr.md": "## Ours"})
+    assert "okstra migrate" in call(box, "task-list", expect=1).err
+    assert call(box, "setup", "--json").json["projectId"] == "theirs"
+    call(box, "migrate", "--apply")
+    assert call(box, "pr", "template", "show").out == "## Ours\n"

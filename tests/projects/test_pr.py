@@ -67,3 +67,16 @@ def test_gen_refuses(box, flag, said):
 
 def test_branches_needs_a_repository(box):
     assert "not a git repository" in call(box, "pr", "branches", cwd=box.home, expect=1).err
+
+
+def test_a_template_is_found_in_the_repository_by_name_or_from_a_subfolder(box):
+    def shown(*name):
+        return call(box, "pr", "template", "show", *name).out.strip()
+
+    box.write({".github/PULL_REQUEST_TEMPLATE.md": "Repo", "팀 (1).md": "Team", "sub/t.md": "Sub"})
+    assert (shown(), shown("팀 (1).md")) == ("Repo", "Team")
+    call(box, "pr", "template", "add", "team", "--file", "팀 (1).md")
+    call(box, "config", "set", "pr-template-path", "team", "--scope", "global")
+    assert shown() == "Team"
+    call(box, "config", "set", "pr-template-path", "t.md", cwd=box.repo / "sub")
+    assert shown() == "Sub"

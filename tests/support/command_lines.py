@@ -1,13 +1,12 @@
 """Holding the command lines in prose to the real parser."""
 
-import io
 import re
 import shlex
-from contextlib import redirect_stderr
 
 from okstra_ctl.cli import catalog
 from okstra_ctl.cli._reference import walk
 from okstra_ctl.cli.main import parser_for
+from okstra_ctl.project.refusal import UsageError
 
 
 def in_markdown(text):
@@ -30,17 +29,15 @@ def in_shell(script):
 
 def fault(words, whole=False):
     """What the parser has against a command line. Prose may leave arguments out."""
-    if words[0] in ("--help", "--version", "COMMAND"):
+    if words[0] in ("--version", "COMMAND") or "--help" in words:
         return None
     if words[0] not in catalog.SUMMARIES:
         return f"no command {words[0]}"
     parser = parser_for(words[0])
-    said = io.StringIO()
     try:
-        with redirect_stderr(said):
-            parser.parse_args(words[1:])
-    except SystemExit:
-        error = said.getvalue().partition("error: ")[2]
+        parser.parse_args(words[1:])
+    except UsageError as refusal:
+        error = refusal.message
         parsers = dict(walk(words[0], parser))
         verb = max(
             (name for name in parsers if f"{' '.join(words)} ".startswith(f"{name} ")), key=len

@@ -6,8 +6,12 @@ from okstra_ctl.lead import hosted
 from okstra_ctl.project import runs, tasks
 from okstra_ctl.project.layout import Run
 
+_STARTED = (
+    "\nYou have started this call. Wait for its subagent, and go on from step 3. "
+    "Start another only if that one is lost."
+)
 _CALL = """\
-## {call.dispatch_id}
+## {call.dispatch_id}{started}
 
 1. Run: {call.record_command}
 2. Start a new subagent that has seen nothing of this conversation, on the model {call.model} if
@@ -34,6 +38,6 @@ def next_step(run: Run, patience: float | None, *, json: bool) -> int:
     )
     for call in calls:
         access = "Change files only there." if call.may_write else "Change no file."
-        say(_CALL.format(call=call, access=access))
+        say(_CALL.format(call=call, access=access, started=_STARTED * call.started))
     say(f"Then run: {again}")
     return 0

@@ -36,5 +36,6 @@ def show(changes: Changes, *, json: bool) -> int:
     if not (changes.written or changes.removed):
         say("Nothing had to change.")
     if changes.hosts:
-        say(f"Installed for {', '.join(changes.hosts)}. In a new session, ask for okstra-run.")
+        onward = " In a new session, ask for okstra-run." * bool(changes.written)
+        say(f"Installed for {', '.join(changes.hosts)}.{onward}")
     return 0

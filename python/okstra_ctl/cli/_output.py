@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from unicodedata import east_asian_width
 
 from okstra_core import OkstraError
@@ -57,9 +58,13 @@ def print_fields(fields: Mapping[str, object]) -> None:
         say(f"{name:<{width}}  {one_line(str(value))}")
 
 
+def warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        note(f"warning: {one_line(warning)}")
+
+
 def warn_left_out(errors: Iterable[str]) -> None:
-    for error in errors:
-        note(f"warning: left out {one_line(error)}")
+    warn(f"left out {error}" for error in errors)
 
 
 def report_error(error: Exception, *, as_json: bool) -> int:
@@ -76,5 +81,12 @@ def report_error(error: Exception, *, as_json: bool) -> int:
     if hint:
         note(f"hint: {hint}")
     if as_json:
-        print_json({"ok": False, "error": inert(message), "hint": inert(hint)})
+        known = error if isinstance(error, OkstraError) else OkstraError(message, "failed")
+        place = {
+            "code": known.code,
+            "file": known.file and inert(known.file),
+            "pointer": inert(known.pointer),
+        }
+        with suppress(OSError):
+            print_json({"ok": False, "error": inert(message), "hint": inert(hint), **place})
     return 2 if isinstance(error, UsageError) else 1

@@ -48,6 +48,7 @@ _FLAGS = (
     _Flag(
         "--stage", "N", (_BUILD, _VERIFY), "default: the next to build (auto), or the whole task"
     ),
+    _Flag("--restart", None, (_BUILD,), "set the stage's earlier work aside, and start afresh"),
     _Flag("--setup-command", "CMD", (_BUILD, _VERIFY), "run before the checks; the task keeps it"),
     _Flag("--stages", "N,N", (_VERIFY, _HANDOFF), "a group of stages; default: the whole task"),
     *(_Flag(name, metavar, (_HANDOFF,), text) for name, metavar, text in _handoff_options.FLAGS),
@@ -76,7 +77,9 @@ def _planning(args: Namespace) -> PlanningOptions:
 
 def _implementation(args: Namespace) -> ImplementationOptions:
     plan = Path(args.approved_plan) if args.approved_plan else None
-    return ImplementationOptions(one_stage(args.stage), plan, args.setup_command)
+    return ImplementationOptions(
+        one_stage(args.stage), plan, args.setup_command, bool(args.restart)
+    )
 
 
 def _verification(args: Namespace) -> VerificationOptions:

@@ -7,8 +7,11 @@ from textwrap import dedent
 
 import shtab
 
+from okstra_ctl.adapters.hosts.registry import HOSTS
 from okstra_ctl.cli import catalog
+from okstra_ctl.cli._parser import verbs_of
 from okstra_ctl.cli.main import parser_for
+from okstra_ctl.lifecycle import profiles
 
 _PREFACE = """\
 # Commands
@@ -35,22 +38,20 @@ def whole_parser() -> ArgumentParser:
     commands = parser.add_subparsers()
     for name, summary in catalog.SUMMARIES.items():
         commands.add_parser(name, help=summary, parents=[parser_for(name)], add_help=False)
+    words = {"task_type": profiles.task_types(), "host": [host.id for host in HOSTS]}
     for _, each in walk("okstra", parser):
         for action in arguments(each):
             if action.type is Path:
                 setattr(action, "complete", shtab.FILE)  # noqa: B010
+            action.choices = action.choices or words.get(action.dest)
     return parser
 
 
 def walk(name: str, parser: ArgumentParser) -> Iterator[tuple[str, ArgumentParser]]:
     """A command and each of its verbs, under the words that call it."""
     yield name, parser
-    for action in parser._actions:
-        if isinstance(action, _SubParsersAction):
-            for choice in action._choices_actions:
-                action.choices[choice.dest].description = choice.help
-            for verb, child in action.choices.items():
-                yield from walk(f"{name} {verb}", child)
+    for verb, child in verbs_of(parser).items():
+        yield from walk(f"{name} {verb}", child)
 
 
 def arguments(parser: ArgumentParser) -> list[Action]:

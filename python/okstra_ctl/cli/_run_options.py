@@ -43,7 +43,9 @@ def add(parser: ArgumentParser, default_group: str = Request.group) -> None:
         metavar="FILE",
         help="a reader's answers to an earlier report, or a note in Markdown (.md)",
     )
-    task.add_argument("--report-language", choices=["en", "ko"], help="default: as configured")
+    task.add_argument(
+        "--report-language", type=str.lower, choices=["en", "ko"], help="default: as configured"
+    )
 
     team = parser.add_argument_group("team")
     team.add_argument("--workers", metavar="A,B", help="providers; default: the CLIs on PATH")

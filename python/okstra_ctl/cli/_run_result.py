@@ -13,7 +13,8 @@ from okstra_ctl.report.record import Record
 _LISTED = 10
 _VERDICTS = {
     "findings-agreed": "some findings held up under the other workers' checks",
-    "findings-disputed": "no finding won agreement; some are disputed or unverified",
+    "findings-disputed": "no finding won agreement; some are disputed",
+    "findings-unverified": "something was reported that no other worker could check",
     "nothing-held": "every finding fell under the other workers' checks",
     "no-findings": "the workers looked and reported nothing",
 }

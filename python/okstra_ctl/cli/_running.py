@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from okstra_ctl.cli import _progress, _run_result
-from okstra_ctl.cli._output import note, print_json, print_table, say
+from okstra_ctl.cli._output import note, print_json, print_table, say, warn
 from okstra_ctl.lead import drive
 from okstra_ctl.lead.blueprint import Blueprint
 from okstra_ctl.lifecycle.request import Request
@@ -21,8 +21,7 @@ from okstra_ctl.project.refusal import UsageError
 
 def show_dry_run(blueprint: Blueprint, *, json: bool) -> int:
     key, most = str(tasks.key_of(blueprint.task)), blueprint.most_calls()
-    for warning in blueprint.admission.warnings:
-        note(f"warning: {warning}")
+    warn(blueprint.admission.warnings)
     if json:
         plan = {"taskKey": key, "taskType": blueprint.task_type, "team": blueprint.team}
         print_json({"ok": True, "dryRun": True, **plan, "mostCalls": most})
@@ -37,8 +36,8 @@ def show_dry_run(blueprint: Blueprint, *, json: bool) -> int:
 def start(blueprint: Blueprint) -> Run:
     """A run that a host leads is only prepared."""
     _introduce(blueprint.team)
-    for warning in blueprint.admission.warnings:
-        note(f"warning: {warning}")
+    warn(blueprint.admission.warnings)
+    warn(blueprint.left_behind())
     with drive.prepared(blueprint) as run:
         if not blueprint.request.team.host:
             _to_the_end(run)

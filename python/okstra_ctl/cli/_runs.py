@@ -9,7 +9,9 @@ from okstra_ctl.project.layout import Run
 from okstra_ctl.project.refusal import Refusal
 
 
-def add_run_manifest(parser: ArgumentParser) -> None:
+def add_run_manifest(parser: ArgumentParser, *, task: bool = False) -> None:
+    if task:
+        parser.add_argument("task", nargs="?", metavar="TASK", help="that task's latest run")
     parser.add_argument(
         "--run-manifest", type=Path, metavar="FILE", help="default: the project's latest run"
     )
@@ -21,8 +23,10 @@ def chosen_run(args: Namespace) -> Run:
     if args.run_manifest:
         return runs.owning(args.run_manifest, args.project_root)
     project = registration.registered(args.project_root)
-    if not (found := runs.oldest_first(project)):
-        raise Refusal("the project has no run yet", "Start one with `okstra run`.", project.root)
+    named = getattr(args, "task", None)
+    scope = tasks.find(project, named) if named else project
+    if not (found := runs.oldest_first(scope)):
+        raise Refusal("there is no run here yet", "Start one with `okstra run`.", scope.root)
     return found[-1]
 
 

@@ -7,7 +7,8 @@ Example:
 from argparse import ArgumentParser, Namespace
 
 from okstra_ctl.cli import _subjects
-from okstra_ctl.cli._output import note, print_result, say
+from okstra_ctl.cli._output import print_result, say, warn
+from okstra_ctl.lead import roster
 from okstra_ctl.project import config, pr_template, registration
 from okstra_ctl.project.refusal import Refusal
 from okstra_ctl.worktree import git
@@ -19,11 +20,8 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     project = _subjects.any_project(args)
-    if project.legacy_store.exists() and not project.registration.exists():
-        message = "okstra's files are still in their old folder"
-        raise Refusal(message, "`okstra migrate` shows how they would move.", project.legacy_store)
     project_id = registration.project_id(registration.registered(project.root))
-    config.effective(project)
+    roster.require_known(config.effective(project))
     warnings = []
     for check in (
         lambda: git.require_commit(project.root, "HEAD"),
@@ -37,6 +35,5 @@ def run(args: Namespace) -> int:
         print_result(projectId=project_id, projectRoot=project.root, warnings=warnings)
         return 0
     say(f"{project.root} is registered as {project_id}.")
-    for warning in warnings:
-        note(f"warning: {warning}")
+    warn(warnings)
     return 0

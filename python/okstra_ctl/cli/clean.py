@@ -17,13 +17,18 @@ from okstra_ctl.lifecycle.worktrees import Fate
 def configure(parser: ArgumentParser) -> None:
     _subjects.add_tasks(parser)
     parser.add_argument("--dry-run", action="store_true", help="say what would go; remove nothing")
+    parser.add_argument(
+        "--unfinished", action="store_true", help="also those of runs that you will not continue"
+    )
 
 
 def run(args: Namespace) -> int:
     results = [
         cleaned
         for task in _subjects.chosen_tasks(args)
-        for cleaned in worktrees.clean(task, worktrees.of(task), dry_run=args.dry_run)
+        for cleaned in worktrees.clean(
+            task, worktrees.of(task), dry_run=args.dry_run, unfinished=args.unfinished
+        )
     ]
     ok = all(each.fate is not Fate.HOLDS_WORK for each in results)
     if args.json:

@@ -6,7 +6,7 @@ Example:
 
 from argparse import ArgumentParser, Namespace
 
-from okstra_ctl.adapters.compose import Container
+from okstra_ctl.adapters.compose import Container, steers_the_client
 from okstra_ctl.cli import _arguments, _subjects
 from okstra_ctl.cli._output import print_result, print_rows
 from okstra_ctl.cli._verbs import Verbs
@@ -35,6 +35,9 @@ def _up(args: Namespace) -> None:
     pairs = [pair.partition("=") for pair in args.env]
     if not all(name.isidentifier() and sign for name, sign, _ in pairs):
         raise UsageError("an --env is not NAME=VALUE", "Write it as in --env PORT=8081.")
+    if own := [name for name, _, _ in pairs if steers_the_client(name)]:
+        hint = "Set it under `environment` in the compose file."
+        raise UsageError(f"--env {own[0]} would also change how docker itself runs", hint)
     task, variables = _subjects.task(args), {name: value for name, _, value in pairs}
     _show(args, task, containers.up(task, args.file, variables, args.timeout))
 

@@ -10,7 +10,7 @@ Example:
 from argparse import ArgumentParser, Namespace
 
 from okstra_ctl.cli import _handoff_options, _subjects
-from okstra_ctl.cli._output import print_fields, print_json
+from okstra_ctl.cli._output import print_fields, print_json, warn
 from okstra_ctl.lifecycle import standing
 from okstra_ctl.lifecycle.stages import delivery, offer
 from okstra_ctl.lifecycle.stages.board import Board
@@ -31,10 +31,12 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     task, options = _subjects.task(args), _handoff_options.options_from(args)
-    done = delivery.carry_out(task, offer.make(Board.of(task), options, as_run=False))
+    offered = offer.make(Board.of(task), options, as_run=False)
+    warn(offered.warnings)
+    done = delivery.carry_out(task, offered)
     standing.follow(task)
     if args.json:
-        print_json({"ok": not done.outcome.failed, **plain(done)})
+        print_json({"ok": not done.outcome.failed, **plain(done), "warnings": offered.warnings})
     else:
         scope, probe = done.handoff_scope, done.merge_conflict_probe
         print_fields(

@@ -10,7 +10,7 @@ Example:
 from argparse import ArgumentParser, Namespace
 
 from okstra_ctl.cli import _subjects
-from okstra_ctl.cli._output import print_result, say
+from okstra_ctl.cli._output import print_result, say, warn
 from okstra_ctl.lifecycle import worktrees
 from okstra_ctl.lifecycle.stages import collecting, options
 from okstra_ctl.lifecycle.stages.board import Board, listed, stage_lane
@@ -32,6 +32,7 @@ def run(args: Namespace) -> int:
     task = _subjects.task(args)
     board = Board.of(task)
     scope = board.scope(options.several_stages(args.stages), "integration")
+    warn(filter(None, [collecting.why_stale(board, scope)]))
     commit = collecting.collect(board, scope, args.also)
     lanes = [] if args.keep_worktrees else [stage_lane(number) for number in scope.numbers]
     cleaned = worktrees.clean(task, (each for each in worktrees.of(task) if each.lane in lanes))

@@ -26,12 +26,14 @@ def overview() -> str:
 
 
 def parser_for(command: str) -> "ArgumentParser":
-    from argparse import ArgumentParser, RawDescriptionHelpFormatter
+    from argparse import RawDescriptionHelpFormatter
     from importlib import import_module
+
+    from okstra_ctl.cli._parser import Parser
 
     module = import_module(f"okstra_ctl.cli.{command.replace('-', '_')}")
     description, _, example = (module.__doc__ or "").partition("\nExample")
-    parser = ArgumentParser(
+    parser = Parser(
         prog=f"okstra {command}",
         description=description,
         epilog=f"example{example}",
@@ -45,6 +47,8 @@ def parser_for(command: str) -> "ArgumentParser":
 
 def main(argv: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if argv is None else argv
+    if arguments[:1] == ["help"] and arguments[1:]:
+        arguments = [*arguments[1:], "--help"]
     if not arguments or arguments[0] in ("-h", "--help", "help"):
         print(overview())
         return 0
@@ -58,7 +62,6 @@ def main(argv: list[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except Exception as error:
         if os.environ.get("OKSTRA_DEBUG") == "1":
@@ -66,6 +69,12 @@ def main(argv: list[str] | None = None) -> int:
         from okstra_ctl.cli._output import report_error
 
         return report_error(error, as_json="--json" in arguments)
+    finally:
+        try:
+            sys.stdout.flush()
+        except OSError:
+            # Or Python would try again as it exits, with a traceback.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _run(command: str, arguments: list[str]) -> int:

@@ -16,7 +16,9 @@ from okstra_ctl.project import migration
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("--apply", action="store_true", help="move the files")
+    either = parser.add_mutually_exclusive_group()
+    either.add_argument("--apply", action="store_true", help="move the files")
+    either.add_argument("--dry-run", action="store_true", help="only show them; the default")
     _subjects.add_project(parser)
 
 

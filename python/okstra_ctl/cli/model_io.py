@@ -28,7 +28,7 @@ def configure(parser: ArgumentParser) -> None:
     _arguments.add_json(step)
     prompt.add_argument("--dispatch-id", required=True, metavar="ID")
     for verb in (step, prompt, verbs.add("report", _report)):
-        _runs.add_run_manifest(verb)
+        _runs.add_run_manifest(verb, task=True)
 
 
 def _next(args: Namespace) -> int:

@@ -10,7 +10,7 @@ from argparse import ArgumentParser, Namespace
 
 from okstra_ctl.cli import _running
 from okstra_ctl.cli import run as run_command
-from okstra_ctl.cli._output import note, print_json
+from okstra_ctl.cli._output import print_json, warn
 from okstra_ctl.lead import blueprint, drive
 from okstra_ctl.project import tasks
 from okstra_ctl.project.layout import Run
@@ -29,8 +29,7 @@ def run(args: Namespace) -> int:
 
 
 def prepare(planned: blueprint.Blueprint) -> Run:
-    for warning in planned.admission.warnings:
-        note(f"warning: {warning}")
+    warn(planned.admission.warnings)
     with drive.prepared(planned) as prepared:
         return prepared
 

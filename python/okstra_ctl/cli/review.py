@@ -13,15 +13,16 @@ from pathlib import Path
 
 from okstra_ctl.agent.answers import Severity
 from okstra_ctl.cli import _run_options, _run_result, _running
-from okstra_ctl.cli._output import note, one_line, print_json, say
+from okstra_ctl.cli._output import note, one_line, print_json, say, warn
 from okstra_ctl.lead import blueprint
 from okstra_ctl.lifecycle.gates.code_review import NothingToReview, ReviewOptions
 from okstra_ctl.lifecycle.request import Request
 from okstra_ctl.lifecycle.review import target
 from okstra_ctl.project import files, runs
 from okstra_ctl.project.documents import encode
-from okstra_ctl.project.refusal import Refusal, UsageError
+from okstra_ctl.project.refusal import Refusal, UsageError, first_few
 from okstra_ctl.report import sarif
+from okstra_ctl.report.cross_verification import Resolution
 from okstra_ctl.report.marks import TaskType
 from okstra_ctl.report.record import Record
 
@@ -62,26 +63,30 @@ def run(args: Namespace) -> int:
     if not runs.last_said(finished).finished:
         return _running.conclude(finished, json=args.json)
     record = Record.load(finished.record)
-    _write_sarif(args.sarif, record)
+    _write_sarif(args.sarif, sarif.log_of(record))
     status = _run_result.show(finished, json=args.json)
-    if args.fail_on:
-        held = (proof for finding, proof in record.findings() if finding.held)
-        if met := [p.finding_id for p in held if p.severity.rank <= Severity(args.fail_on).rank]:
-            note(f"--fail-on {args.fail_on} is met by {', '.join(met[:20])}")
-            return 3
-    return status
+    return 3 if args.fail_on and _is_met(Severity(args.fail_on), record) else status
+
+
+def _is_met(least: Severity, record: Record) -> bool:
+    grave = [finding for finding, proof in record.findings() if proof.severity.rank <= least.rank]
+    if unverified := [f.finding_id for f in grave if f.resolution is Resolution.UNVERIFIED]:
+        warn([f"--fail-on does not count {first_few(unverified)}, on which nobody could vote"])
+    if met := [finding.finding_id for finding in grave if finding.held]:
+        note(f"--fail-on {least} is met by {', '.join(met[:20])}")
+    return bool(met)
 
 
 def _request(args: Namespace) -> Request:
     request = _run_options.request_from(args)
     branch = target.branch_name(request.project, args.branch)
-    asked = f"Review the change on {branch}. {args.question or ''}".strip()
     return replace(
         request,
         task_type=TaskType.CODE_REVIEW,
         group=args.task_group or target.GROUP,
         task_id=args.task_id or target.task_id(branch),
-        question=args.question if args.brief else asked,
+        question=args.question or None,
+        subject=f"Review the change on {branch}.",
         base_ref=args.base,
         options=ReviewOptions(committed=args.committed, branch=args.branch),
     )
@@ -96,14 +101,14 @@ def _require_writable(path: Path) -> None:
         raise Refusal("not a folder that --sarif can write in", "Name another file.", folder)
 
 
-def _write_sarif(path: Path | None, record: Record | None) -> None:
+def _write_sarif(path: Path | None, log: object) -> None:
     if path:
-        files.replace(path.absolute(), encode(sarif.log_of(record)))
+        files.replace(path.absolute(), encode(log))
 
 
 def _nothing(args: Namespace, nothing: NothingToReview) -> int:
     if not args.dry_run:
-        _write_sarif(args.sarif, None)
+        _write_sarif(args.sarif, sarif.log_of_nothing(nothing.not_reviewed))
     message = f"Nothing to review: {nothing.message}. No model was called."
     if args.json:
         note(message)

@@ -4,6 +4,8 @@ Example:
   okstra run "Why are refunds a cent short?" --workers claude,codex
 """
 
+import os
+import shlex
 import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
@@ -12,7 +14,8 @@ from okstra_ctl.cli import _phase_options, _run_options, _running
 from okstra_ctl.lead import blueprint
 from okstra_ctl.lifecycle import profiles
 from okstra_ctl.lifecycle.request import Request
-from okstra_ctl.project import registration
+from okstra_ctl.project import names, registration, tasks
+from okstra_ctl.project.refusal import UsageError
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -23,9 +26,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def add_request(parser: ArgumentParser) -> None:
     parser.add_argument("question", nargs="?", help="what to find out")
-    parser.add_argument(
-        "--task-type", default=Request.task_type, metavar="TYPE", help="default: %(default)s"
-    )
+    parser.add_argument("--task-type", metavar="TYPE", help=f"default: {Request.task_type}")
     parser.add_argument("--base-ref", metavar="REF", help="the code to examine; default: HEAD")
     _run_options.add(parser)
     _phase_options.add(parser)
@@ -34,11 +35,27 @@ def add_request(parser: ArgumentParser) -> None:
 def request_from(args: Namespace) -> Request:
     request = replace(
         _run_options.request_from(args),
-        task_type=args.task_type,
+        task_type=Request.task_type if args.task_type is None else args.task_type,
         question=args.question,
         base_ref=args.base_ref,
     )
+    if args.question and os.path.isfile(args.question):
+        hint = f"To use its text, pass --brief {shlex.quote(args.question)}."
+        raise UsageError("the question is only a file's name", hint)
+    if args.task_id and args.task_group is None and getattr(args, "resume", None) is None:
+        request = _of_known_task(request, args.task_id)
     return _phase_options.applied(request, args)
+
+
+def _of_known_task(request: Request, name: str) -> Request:
+    """With nothing to start a new task from, the id names one as it does in other commands."""
+    if ":" not in name:
+        here = request.project.task(request.group, names.checked(name, "task id"))
+        starts = request.question is not None or request.brief or here.manifest.exists()
+        if starts or not tasks.matching(request.project, name):
+            return request
+    task = tasks.find(request.project, name)
+    return replace(request, group=task.group, task_id=task.id)
 
 
 def run(args: Namespace) -> int:
@@ -61,7 +78,7 @@ def _ask(args: Namespace) -> None:
     from okstra_ctl.cli import _interview
 
     given = {"workers": args.workers} if args.workers else {}
-    if args.task_type != Request.task_type:
+    if args.task_type:
         given["task-type"] = profiles.load(args.task_type).task_type
     parser = ArgumentParser()
     configure(parser)

@@ -4,7 +4,7 @@ It verifies every prompt, replays the votes, checks the record and renders each 
 The exit status is 1 if any file has drifted.
 
 Example:
-  okstra run-audit
+  okstra run-audit refunds
 """
 
 from argparse import ArgumentParser, Namespace
@@ -16,7 +16,7 @@ from okstra_ctl.lead.conduct import conduct
 
 
 def configure(parser: ArgumentParser) -> None:
-    _runs.add_run_manifest(parser)
+    _runs.add_run_manifest(parser, task=True)
     _arguments.add_json(parser)
 
 

@@ -16,7 +16,9 @@ from okstra_ctl.project.tasks import WorkStatus
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--task-group", metavar="GROUP", help="only this group's tasks")
     statuses = [status.value for status in WorkStatus]
-    parser.add_argument("--work-status", choices=statuses, help="only tasks with this work status")
+    parser.add_argument(
+        "--work-status", type=str.lower, choices=statuses, help="only tasks with this work status"
+    )
     _subjects.add_project(parser)
 
 

@@ -24,6 +24,7 @@ def configure(parser: ArgumentParser) -> None:
     readers = {"render-args": _render_args, "confirmation": _confirmation, "outcome": _outcome}
     for verb in (init, step, *starmap(verbs.add, readers.items())):
         verb.add_argument("--state-file", type=Path, required=True, metavar="FILE")
+        verb.add_argument("--json", action="store_true", help="print a refusal as JSON too")
     _arguments.add_project_root(init)
     either = step.add_mutually_exclusive_group(required=True)
     either.add_argument("--answer", help="a number, a value or a label; empty takes the default")

@@ -44,17 +44,19 @@ def of(project: Project, group: str | None) -> Rollup:
     found: list[TaskTotals] = []
     calls: list[Dispatch] = []
     unreadable: list[Unreadable] = []
+    lost = 0
     for task, row in zip(tasks, task_rows.rows(project, tasks), strict=True):
         past = history.of([task])
         runs, damaged = run_rows.rows(past)
         calls += past.dispatches
+        lost += len(past.unreadable)
         unreadable += damaged
         totals = TaskTotals(
             **asdict(row),
             run_count=len(runs),
             wall_ms=sum(run.wall_ms for run in runs),
             error_count=sum(run.error_count for run in runs),
-            spend=spend_of(past.dispatches),
+            spend=spend_of(past.dispatches, len(past.unreadable)),
             latest_report=run_rows.latest_report(runs),
         )
         found.append(totals)
@@ -65,7 +67,7 @@ def of(project: Project, group: str | None) -> Rollup:
             run_count=sum(task.run_count for task in found),
             wall_ms=sum(task.wall_ms for task in found),
             error_count=sum(task.error_count for task in found),
-            spend=spend_of(calls),
+            spend=spend_of(calls, lost),
         ),
         by_work_status=_tally((task, task.work_status) for task in found),
         by_run_status=_tally((task, task.latest_run_status) for task in found),

@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any, ClassVar, Self, TypeVar
 
 import msgspec
+from msgspec import inspect
 
 from okstra_core import OkstraError, _native
 from okstra_ctl.project import files
-from okstra_ctl.project.refusal import reading
+from okstra_ctl.project.refusal import nearest, reading
 
 T = TypeVar("T")
 
@@ -79,8 +80,28 @@ def convert(value: object, shape: type[T]) -> T:
     except msgspec.ValidationError as error:
         message, _, place = str(error).partition(" - at `$")
         pointer = re.sub(r"\.|\[", "/", place.rstrip("`")).replace("]", "")
-        hint = "Correct that field and try again."
+        hint = _spelling_hint(message, shape, pointer) or "Correct that field and try again."
         raise OkstraError(message, "invalid-document", pointer, hint) from None
+
+
+def _spelling_hint(message: str, shape: type, pointer: str) -> str | None:
+    """The nearest field or word to a mistyped one."""
+    if not (wrong := re.search(r"(?:unknown field|enum value) [`'](.*)[`']$", message)):
+        return None
+    kind = inspect.type_info(shape)
+    for step in [*pointer.split("/")[1:], ""]:
+        kind = kind.types[0] if isinstance(kind, inspect.UnionType) else kind
+        match kind:
+            case inspect.StructType(fields=fields):
+                known = {field.encode_name: field.type for field in fields}
+                if step not in known:
+                    return nearest(wrong[1], known)
+                kind = known[step]
+            case inspect.ListType(item_type=inner) | inspect.DictType(value_type=inner):
+                kind = inner
+            case inspect.LiteralType(values=words) | inspect.EnumType(cls=words):
+                return nearest(wrong[1], map(str, words))
+    return None
 
 
 def encode(value: object) -> bytes:

@@ -4,7 +4,9 @@ import os
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from glob import escape
 from hashlib import sha256
+from itertools import starmap
 from pathlib import Path
 
 from okstra_ctl.project.refusal import Refusal
@@ -100,8 +102,9 @@ class Project:
         return Task(self, group, task_id)
 
     def tasks(self) -> list["Task"]:
-        found = self.tasks_dir.glob("*/*/task-manifest.json")
-        return [self.task(*names) for names in sorted(path.parts[-3:-1] for path in found)]
+        """Also those whose manifest is gone or out of reach, so that none is hidden."""
+        found = sorted(path.parts[-2:] for path in self.tasks_dir.glob("*/*/"))
+        return [task for task in starmap(self.task, found) if _has_begun(task)]
 
     def relative(self, path: Path) -> str:
         return path.relative_to(self.root).as_posix()
@@ -163,6 +166,10 @@ class Task:
         return self.root / "container" / "compose.override.yaml"
 
     @property
+    def is_readable(self) -> bool:
+        return os.access(self.root, os.R_OK | os.X_OK)
+
+    @property
     def name(self) -> str:
         """How a command's argument names this task."""
         return f"{self.group}:{self.id}"
@@ -182,6 +189,12 @@ class Task:
         names = (path.name.partition("+") for path in sorted(folder.glob("*/")))
         return [lane for task_id, _, lane in names if task_id == self.id]
 
+    def worktrees_elsewhere(self) -> list[Path]:
+        """Those of any project's task of this name, which may be this one before it moved."""
+        found = worktrees_root().glob(f"*/{escape(self.group)}/{escape(self.id)}*")
+        named = (path for path in found if path.name.partition("+")[0] == self.id)
+        return [path for path in named if path.parent != self.worktree().parent]
+
     def lock(self, lane: str = "") -> Path:
         return self.root / "locks" / f"{lane or 'task'}.lock"
 
@@ -190,6 +203,11 @@ class Task:
         found = (self.root / "runs").glob(f"{task_type}/manifests/run-manifest-*.json")
         runs = (Run.owning(path) for path in found)
         return sorted((run for run in runs if run), key=lambda run: (run.task_type, run.seq))
+
+
+def _has_begun(task: Task) -> bool:
+    marks = (task.manifest, task.root / "runs")
+    return any(map(os.path.lexists, marks)) or (task.root.is_dir() and not task.is_readable)
 
 
 @dataclass(frozen=True)

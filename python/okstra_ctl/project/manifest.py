@@ -90,6 +90,8 @@ class RunManifest(Document, kw_only=True):
     adversarial: bool | None = None
     """None leaves it to the reducer's default for the task type."""
     team: list[Member]
+    requested_models: dict[str, str] = {}
+    """By provider, as the command line named them."""
     warnings: list[str] = []
     agent_contract: AgentContract
     invocation_assignments: dict[str, Assignment]

@@ -9,9 +9,9 @@ from enum import StrEnum
 from pathlib import Path
 
 from okstra_core import OkstraError
-from okstra_ctl.project import documents, enrolment, names, registration
+from okstra_ctl.project import config, enrolment, registration
 from okstra_ctl.project.config import Settings
-from okstra_ctl.project.documents import Document, Loose, Shape
+from okstra_ctl.project.documents import Document, Shape
 from okstra_ctl.project.layout import Project
 from okstra_ctl.project.refusal import Refusal
 from okstra_ctl.project.registration import Registration
@@ -31,11 +31,6 @@ class Move(Shape, kw_only=True):
     source: str
     target: str
     reason: str | None = None
-
-
-class _OldSettings(Loose, kw_only=True):
-    project_id: str | None = None
-    pr_template_path: str | None = None
 
 
 def plan(project: Project) -> list[Move]:
@@ -143,10 +138,12 @@ def _same(source: Path, target: Path) -> bool:
 
 def _register(project: Project) -> None:
     """Register the project, with the id and the template that its old registration names."""
-    old, wanted_id = _OldSettings(), None
-    with suppress(OkstraError):
-        old = documents.read(project.set_aside_dir / project.registration.name, _OldSettings)
-        wanted_id = old.project_id and names.checked(old.project_id, "project id")
-    registration.register(project, wanted_id)
-    if old.pr_template_path and not project.config.exists():
-        Settings(pr_template_path=old.pr_template_path).save(project.config)
+    registration.register(project)
+    old = registration.inherited(project)
+    settings = config.stored(project.config)
+    named = settings.pr_template_path or old.pr_template_path
+    if named and (path := project.root / named).is_relative_to(project.legacy_store):
+        named = project.relative(project.store / path.relative_to(project.legacy_store))
+    if named != settings.pr_template_path:
+        settings.pr_template_path = named
+        settings.save(project.config)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from hashlib import sha256
 from unicodedata import normalize
 
 from okstra_ctl.project.refusal import Refusal
@@ -23,10 +24,19 @@ def checked(name: str, what: str) -> str:
     return spelled
 
 
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", normalize("NFC", text[:400]).lower())
+
+
+def distinct_slug(text: str, fallback: str) -> str:
+    """As `slug`, with a mark of the words that it leaves out."""
+    short, whole = slug(text, fallback), "-".join(_words(text))
+    return short if whole in (short, "") else f"{short}-{sha256(whole.encode()).hexdigest()[:6]}"
+
+
 def slug(text: str, fallback: str) -> str:
     """A short name made from any text."""
-    words = re.findall(r"[^\W_]+", normalize("NFC", text[:400]).lower())
-    whole = "-".join(words[:6]).encode()[:48].decode(errors="ignore")
+    whole = "-".join(_words(text)[:6]).encode()[:48].decode(errors="ignore")
     return whole.strip("-") or fallback
 
 

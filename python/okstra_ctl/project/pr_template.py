@@ -15,6 +15,7 @@ class Source(StrEnum):
     EXPLICIT = "explicit"
     PROJECT = "project"
     GLOBAL = "global"
+    REPOSITORY = "repository"
     DEFAULT = "default"
 
 
@@ -48,14 +49,30 @@ def default() -> Template:
 
 
 def resolve(project: Project, explicit: Path | None = None) -> Template:
-    """`explicit`, else the project's, the global or the default one. A missing file is refused."""
+    """The first in the order of `Source`. A named file that is missing is refused."""
     if explicit is not None:
         return read(explicit.expanduser().absolute(), Source.EXPLICIT)
     scopes = (Source.PROJECT, project.config), (Source.GLOBAL, layout.global_config())
     for source, settings in scopes:
         if stored := config.stored(settings).pr_template_path:
             return read_setting(stored, source, project)
+    for folder in (".github", ".", "docs"):
+        for path in sorted((project.root / folder).glob("*")):
+            if path.name.lower() == "pull_request_template.md" and files.read_text(path).strip():
+                return read(path, Source.REPOSITORY)
     return default()
+
+
+def as_setting(typed: str, source: Source, project: Project) -> str:
+    """What to store for a path from the project's root or from here, or a saved template's name."""
+    stored, here = typed, Path(typed).absolute()
+    if not (project.root / Path(typed).expanduser()).is_file():
+        if here.is_file() and source is Source.PROJECT and here.is_relative_to(project.root):
+            stored = project.relative(here)
+        elif typed in saved_names():
+            stored = str(_saved(typed))
+    read_setting(stored, source, project)
+    return stored
 
 
 def read_setting(stored: str, source: Source, project: Project) -> Template:
@@ -106,8 +123,8 @@ def pick(project: Project, wanted: str | None) -> Template:
     if "/" not in wanted:
         if wanted.lower() == Source.DEFAULT:
             return default()
-        if _saved(wanted).exists():
-            return read(_saved(wanted), Source.EXPLICIT)
+        if (name := "-".join(files.tidy(wanted).lower().split())) in saved_names():
+            return read(_saved(name), Source.EXPLICIT)
         if not Path(wanted).exists():
             raise Refusal(f"no PR template or file {wanted!r}", nearest(wanted, saved_names()))
     return resolve(project, Path(wanted))

@@ -17,6 +17,10 @@ class Refusal(OkstraError):
 class UsageError(Refusal):
     """The command line itself is wrong; the exit status is 2."""
 
+    def __init__(self, message: str, hint: str = "", file: Path | None = None) -> None:
+        super().__init__(message, hint, file)
+        self.code = "wrong-usage"
+
 
 @contextmanager
 def reading(file: Path) -> Iterator[None]:
@@ -36,7 +40,7 @@ def nearest(name: str, known: Iterable[str]) -> str:
     """A hint for a mistyped name: the closest match, else every choice."""
     from difflib import get_close_matches
 
-    choices = list(known)
+    choices = list(dict.fromkeys(known))
     if close := get_close_matches(name.lower(), choices, n=1):
         return f"Did you mean {close[0]}?"
     more = ", …" if len(choices) > 20 else "."

@@ -1,8 +1,10 @@
 """Finding the enclosing project, and registering it."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
+from okstra_core import OkstraError
 from okstra_ctl.project import clock, files, names
 from okstra_ctl.project.documents import Document, Loose, read
 from okstra_ctl.project.layout import Project, lock_for
@@ -18,6 +20,13 @@ _GIT_FILES = {
 class _Origin(Loose):
     project_root: str | None = None
     """Only the original okstra stores this."""
+
+
+class Inherited(Loose, kw_only=True):
+    """What carries over from the registration in a store's old folder."""
+
+    project_id: str | None = None
+    pr_template_path: str | None = None
 
 
 class Registration(Document, kw_only=True):
@@ -55,6 +64,8 @@ def registered(root: Path | None = None) -> Project:
     project = locate(root)
     if not project.registration.exists():
         hint = "Run `okstra run` or `okstra setup` there first, or pass --project-root."
+        if project.legacy_store.exists():
+            hint = "Its files are still in their old folder: `okstra migrate` moves them."
         raise Refusal("not an okstra project", hint, project.root)
     return project
 
@@ -63,7 +74,17 @@ def project_id(project: Project) -> str:
     """The registered id, or the one that registering would give."""
     if project.registration.exists():
         return Registration.load(project.registration).project_id
+    with suppress(Refusal):
+        return names.checked(inherited(project).project_id or "", "project id")
     return names.slug(project.root.name, "project")
+
+
+def inherited(project: Project) -> Inherited:
+    """Before a migration or after it."""
+    for folder in (project.legacy_store, project.set_aside_dir):
+        with suppress(OkstraError):
+            return read(folder / project.registration.name, Inherited)
+    return Inherited()
 
 
 def register(project: Project, wanted_id: str | None = None) -> Registration:

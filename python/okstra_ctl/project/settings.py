@@ -1,5 +1,6 @@
 """Reading and changing one setting by the name that a user types."""
 
+import re
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -97,7 +98,8 @@ def parse_value(project: Project, scope: Scope, key: Key, words: list[str]) -> V
         raise Refusal(f"the value of {key} is not UTF-8", "Check your terminal's encoding.")
     if key.kind is Kind.REVIEW_EXCLUDE:
         # An empty list is a value: it lets one project undo the global exclusions.
-        return [word.strip() for word in words if word.strip()]
+        patterns = re.split(r",(?![^{]*\})", ",".join(words))
+        return list(filter(None, map(str.strip, patterns)))
     if key.kind is Kind.WORKERS and (workers := names.split_list(" ".join(words))):
         return workers
     if len(words) > 1:
@@ -110,8 +112,8 @@ def parse_value(project: Project, scope: Scope, key: Key, words: list[str]) -> V
             raise Refusal(f"no report language {text!r}", nearest(text, get_args(Language)))
         return text.lower()
     if key.kind is Kind.PR_TEMPLATE:
-        pr_template.read_setting(text, pr_template.Source(scope), project)
-    elif text.startswith("-"):
+        return pr_template.as_setting(text, pr_template.Source(scope), project)
+    if text.startswith("-"):
         raise Refusal(f"{text!r} cannot be a model", "Use the name that the provider's CLI takes.")
     return text
 

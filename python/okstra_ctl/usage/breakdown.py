@@ -41,7 +41,7 @@ class TokenUsage(Shape, kw_only=True):
 def token_usage(history: History) -> TokenUsage:
     return TokenUsage(
         runs=[_of_run(past) for past in history.runs],
-        total=spend_of(history.dispatches),
+        total=spend_of(history.dispatches, len(history.unreadable)),
         unreadable=history.unreadable,
     )
 

@@ -69,7 +69,14 @@ def _check_times(*times: str | None) -> None:
 def of(tasks: Iterable[Task]) -> History:
     """The runs of `tasks`, oldest first."""
     history = History()
-    for run in (run for task in tasks for run in task.runs()):
+    found = []
+    for task in tasks:
+        if task.is_readable:
+            found += task.runs()
+        else:
+            problem = f"{task.root}: the folder cannot be read"
+            history.unreadable.append(Unreadable(path=str(task.root), error=problem))
+    for run in found:
         try:
             history.runs.append(load(run))
         except OkstraError as error:

@@ -52,7 +52,7 @@ def report(project: Project, days: int) -> UsageReport:
     return UsageReport(
         days=days,
         by_task_type={name: _totals(by_type[name]) for name in sorted(by_type)},
-        total=_totals(recent),
+        total=_totals(recent, len(known.unreadable)),
         unavailable=dict(Counter(reasons + [Unavailable.UNREADABLE] * len(known.unreadable))),
         unmatched_models=unpriced_models(calls),
         unreadable=known.unreadable,
@@ -66,8 +66,8 @@ def _unavailable(past: PastRun) -> Unavailable | None:
     return Unavailable.NOT_REPORTED if spend.calls else Unavailable.NO_CALLS
 
 
-def _totals(runs: list[PastRun]) -> Totals:
-    spend = spend_of(row for past in runs for row in past.dispatches)
+def _totals(runs: list[PastRun], unreadable: int = 0) -> Totals:
+    spend = spend_of((row for past in runs for row in past.dispatches), unreadable)
     weights = [
         (spend.input_tokens, 1),
         (spend.cache_read_tokens, 0.1),

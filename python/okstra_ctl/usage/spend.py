@@ -25,18 +25,19 @@ class Spend(Shape, kw_only=True):
     @property
     def cost_text(self) -> str:
         if self.cost_usd is None:
-            return "unknown" if self.calls else "none"
+            return "unknown" if self.calls_without_cost else "none"
         amount = f"${self.cost_usd:.4f}" if self.cost_usd < 0.1 else f"${self.cost_usd:.2f}"
         return f"at least {amount}" if self.calls_without_cost else amount
 
     @property
     def tokens_text(self) -> str:
         if self.total_tokens is None:
-            return "unknown" if self.calls else "none"
+            return "unknown" if self.calls_without_tokens else "none"
         return f"{'at least ' if self.calls_without_tokens else ''}{self.total_tokens:,}"
 
 
-def spend_of(dispatches: Iterable[Dispatch]) -> Spend:
+def spend_of(dispatches: Iterable[Dispatch], unreadable: int = 0) -> Spend:
+    """A run that is `unreadable` counts as one call of unknown cost."""
     started = [dispatch for dispatch in dispatches if dispatch.started_at]
     usages = [dispatch.usage for dispatch in started if dispatch.usage]
     costs = [usage.cost_usd for usage in usages if usage.cost_usd is not None]
@@ -44,8 +45,8 @@ def spend_of(dispatches: Iterable[Dispatch]) -> Spend:
         calls=len(started),
         duration_ms=sum(dispatch.duration_ms for dispatch in started),
         cost_usd=round(fsum(costs), 6) if costs else None,
-        calls_without_tokens=len(started) - len(usages),
-        calls_without_cost=len(started) - len(costs),
+        calls_without_tokens=len(started) - len(usages) + unreadable,
+        calls_without_cost=len(started) - len(costs) + unreadable,
     )
     if usages:
         spend.input_tokens = fresh = sum(usage.input_tokens for usage in usages)
