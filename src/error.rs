@@ -4,6 +4,10 @@ use std::path::{Path, PathBuf};
 
 pub type Result<T> = std::result::Result<T, Error>;
 
+/// The hint for a file of a format version that this release does not know.
+pub const UPGRADE: &str =
+    "Upgrade okstra if a later release wrote the file. It was left untouched.";
+
 /// The part of the core that refused. Each has its own Python exception.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Area {

@@ -1,5 +1,6 @@
 //! The rules behind okstra's verdicts: convergence, invocation digests and reports.
 
+mod digest;
 pub mod error;
 pub mod json;
 pub mod resources;
@@ -14,4 +15,5 @@ pub mod report;
 #[cfg(feature = "python")]
 mod python;
 
+pub use digest::Digest;
 pub use error::{Area, Error, Result};

@@ -102,8 +102,6 @@ impl Frame {
 
     fn finish(mut self) -> Text {
         self.flush();
-        let digest = self.hash.finalize();
-        let digits: String = digest.iter().map(|byte| format!("{byte:02x}")).collect();
-        format!("sha256:{digits}").into()
+        crate::Digest::of_hashed(self.hash).as_str().into()
     }
 }

@@ -5,6 +5,7 @@ use serde::de::DeserializeOwned;
 
 use super::documents::{CriticResults, Groups, Plan, Results, Stored};
 use super::{ENGINE, FINAL_VERSION, VERSION, refusal};
+use crate::error::UPGRADE;
 use crate::json::shape;
 use crate::{Error, Result};
 
@@ -56,7 +57,6 @@ documents! {
 }
 
 pub const RESTORE: &str = "Restore the state as okstra wrote it, or seed it again from its groups.";
-const UPGRADE: &str = "Upgrade okstra if a later release wrote the file. It was left untouched.";
 
 /// What a document says about its own format, whatever else it holds.
 #[derive(Default, Deserialize)]

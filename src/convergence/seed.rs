@@ -234,7 +234,7 @@ fn check_artifact(artifact: &Artifact, at: Pointer<'_>) -> Result<()> {
         .sha256
         .strip_prefix("sha256:")
         .unwrap_or(&artifact.sha256);
-    if digits.len() != 64 || !digits.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+    if crate::Digest::try_from(format!("sha256:{}", digits.to_ascii_lowercase())).is_err() {
         let hint = "Give the file's 64 hex digits, with or without `sha256:`.";
         return Err(refusal("invalid-artifact", "not a SHA-256 digest", hint).at(at.key("sha256")));
     }

@@ -2,7 +2,6 @@
 
 mod assignment;
 mod compose;
-mod digest;
 mod duties;
 mod envelope;
 mod manifest;
@@ -20,7 +19,6 @@ mod verify;
 mod tests;
 
 pub use assignment::Assignment;
-pub use digest::Digest;
 pub use duties::snapshot_duties;
 pub use envelope::{Sealed, complete, materialize_result, verify_completion};
 pub use metadata::{Digests, Source, SourceKind};
@@ -30,7 +28,7 @@ pub use request::{Request, SourceRef, Target};
 pub use text::Text;
 pub use verify::{verified_prompt, verify, verify_many};
 
-use crate::{Area, Error};
+use crate::{Area, Digest, Error};
 
 /// The most bytes in a prompt.
 const PROMPT_LIMIT: usize = 16 << 20;

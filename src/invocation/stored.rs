@@ -7,6 +7,7 @@ use serde_path_to_error::Segment;
 
 use super::compose::PromptFormat;
 use super::refusal;
+use crate::error::UPGRADE;
 use crate::{Result, json};
 
 /// The error code for JSON of the wrong shape.
@@ -54,7 +55,7 @@ fn require_known<V: DeserializeOwned>(document: &Value, field: &str) -> Result<(
         Some(found) if V::deserialize(found).is_err() => Err(refusal(
             UNSUPPORTED,
             format!("format version {found} is not one that this okstra reads"),
-            "Upgrade okstra if a later release wrote the file. It was left untouched.",
+            UPGRADE,
         )
         .at(format!("/{field}"))),
         _ => Ok(()),

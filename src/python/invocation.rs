@@ -5,9 +5,8 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyString};
 
 use super::document;
-use crate::invocation::{
-    self, Assignment, Digest, Problem, Request, Sealed, SourceRef, Target, Text,
-};
+use crate::Digest;
+use crate::invocation::{self, Assignment, Problem, Request, Sealed, SourceRef, Target, Text};
 use crate::json;
 use crate::store::RelPath;
 

@@ -2,7 +2,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyString};
 
 use super::{document, dump, load};
-use crate::invocation::Digest;
+use crate::Digest;
 use crate::json;
 
 /// Below this size, hashing is over sooner than the GIL changes hands.

@@ -15,8 +15,7 @@ use serde_json::Value;
 use super::contract::{Contract, SCHEMA_FILE, resource};
 use super::jinja::{self, Options};
 use super::text;
-use crate::invocation::Digest;
-use crate::{Result, json, resources};
+use crate::{Digest, Result, json, resources};
 
 const FOLDER: &str = "templates/reports/";
 const STRINGS: &str = "templates/reports/strings/";

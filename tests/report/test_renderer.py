@@ -176,3 +176,10 @@ def test_eight_threads_share_one_renderer():
     with ThreadPoolExecutor(8) as pool:
         rendered = list(pool.map(lambda n: renderer.render("t", {"xs": [n] * 50}), range(64)))
     assert rendered == [f"{n * 2}," * 50 for n in range(64)]
+
+
+@pytest.mark.parametrize("assignment", ["a.x = a", "a.x = [b]", "c, a.x = 1, {'k': b}"])
+def test_a_namespace_cannot_hold_itself(assignment):
+    source = "{% set a = namespace() %}{% set b = namespace(x=a) %}{% set ? %}{{ a == b }}"
+    with pytest.raises(ReportError, match="cannot hold itself"):
+        report.Renderer({"t": source.replace("?", assignment)}).render("t")

@@ -1,5 +1,6 @@
 """Decides whether a convergence on files starts, resumes, or is done already."""
 
+from okstra_ctl.project.documents import UPGRADE
 from dataclasses import dataclass, field
 from enum import StrEnum
 from hashlib import sha256
@@ -54,7 +55,7 @@ def seed(groups: Path, work: Path, final: Path, archive: Path, *, restart: bool)
 def remedy(problem: convergence.Problem) -> str:
     """The next step for a state that does not validate."""
     if problem["code"] == "unsupported-version":
-        return "Upgrade okstra if a later release wrote the file. It was left untouched."
+        return UPGRADE
     return _RESTART
 
 

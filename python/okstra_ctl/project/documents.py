@@ -13,6 +13,7 @@ from okstra_ctl.project import files
 from okstra_ctl.project.refusal import nearest, reading
 
 T = TypeVar("T")
+UPGRADE = "Upgrade okstra if a later release wrote the file. It was left untouched."
 
 
 class Shape(msgspec.Struct, rename="camel", kw_only=True, forbid_unknown_fields=True):
@@ -63,7 +64,7 @@ def check_version(found: object, known: str) -> None:
             f"format version {found} is not one that this okstra reads ({known})",
             code="unsupported-version",
             pointer="/schemaVersion",
-            hint="Upgrade okstra if a later release wrote the file. It was left untouched.",
+            hint=UPGRADE,
         )
 
 

@@ -237,18 +237,27 @@ pub fn members(state: &State, given: &[Value]) -> Result<Vec<(Value, Value)>, Er
 
 /// Refuses a value that would make `container` hold itself: comparing it would never end.
 fn storable<T: 'static>(container: &T, value: Value) -> Result<Value, Error> {
-    fn holds<T: 'static>(value: &Value, container: &T, depth: usize) -> bool {
-        let inside = |item: Value| holds(&item, container, depth + 1);
-        let same = |other: &T| std::ptr::eq(other, container);
+    let same = |other: &T| std::ptr::eq(other, container);
+    without(value, &|part| part.downcast_object_ref().is_some_and(same))
+}
+
+/// The same, for a namespace.
+pub fn assignable(value: Value, namespace: &Value) -> Result<Value, Error> {
+    without(value, &|part| minijinja::tests::is_sameas(part, namespace))
+}
+
+fn without(value: Value, is_container: &dyn Fn(&Value) -> bool) -> Result<Value, Error> {
+    fn holds(value: &Value, is_container: &dyn Fn(&Value) -> bool, depth: usize) -> bool {
+        let inside = |item: Value| holds(&item, is_container, depth + 1);
         match value.kind() {
-            _ if depth > MAX_DEPTH || value.downcast_object_ref().is_some_and(same) => true,
+            _ if depth > MAX_DEPTH || is_container(value) => true,
             ValueKind::Seq => value.try_iter().is_ok_and(|mut items| items.any(inside)),
             ValueKind::Map => pairs(value).flat_map(<[Value; 2]>::from).any(inside),
             _ => false,
         }
     }
-    match holds(&value, container, 0) {
-        true => Err(invalid("a list or dict cannot hold itself")),
+    match holds(&value, is_container, 0) {
+        true => Err(invalid("a list, dict or namespace cannot hold itself")),
         false => Ok(value),
     }
 }

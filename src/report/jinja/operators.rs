@@ -7,11 +7,12 @@ use minijinja::value::{Kwargs, Object, ObjectRepr, Tuple, ValueKind};
 use minijinja::{Environment, Error, ErrorKind, State, Value};
 
 use super::arguments::{self, items};
-use super::collections::{Dict, List, own};
+use super::collections::{Dict, List, assignable, own};
 use super::{invalid, percent, print};
 
 pub fn register(environment: &mut Environment<'static>) {
     environment.add_filter("__add", add);
+    environment.add_filter("__assignable", assignable);
     environment.add_filter("__concat", concat);
     environment.add_filter("__iterate", iterate);
     environment.add_filter("__member", member);

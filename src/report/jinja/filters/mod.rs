@@ -5,6 +5,7 @@ mod lists;
 mod numbers;
 mod okstra;
 mod strings;
+mod tojson;
 mod wrap;
 
 use minijinja::value::{Rest, ValueKind, ValueOrKwargs};
@@ -42,7 +43,7 @@ const FILTERS: &[(&str, Filter)] = &[
     ("string", strings::string),
     ("striptags", encode::striptags),
     ("title", strings::title),
-    ("tojson", encode::tojson),
+    ("tojson", tojson::tojson),
     ("trim", strings::trim),
     ("truncate", strings::truncate),
     ("upper", strings::upper),

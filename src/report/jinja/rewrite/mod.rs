@@ -119,7 +119,8 @@ impl Printer {
             }
             Stmt::Set(s) => {
                 self.open(s.span(), "set").target(&s.target);
-                self.push(" = ").expr(&s.expr).push(" %}")
+                self.push(" = (").expr(&s.expr).push(")");
+                self.assignable(&s.target).push(" %}")
             }
             Stmt::SetBlock(s) => {
                 self.open(s.span(), "set").target(&s.target);
@@ -204,6 +205,19 @@ impl Printer {
         self.push("(")
             .each(names, |p, name| _ = p.target(name))
             .push(",)")
+    }
+
+    /// A check for each namespace that `target` assigns to.
+    fn assignable(&mut self, target: &Expr) -> &mut Self {
+        let names = match target {
+            Expr::List(names) => &names.items,
+            Expr::Tuple(names) => &names.items,
+            Expr::GetAttr(member) => {
+                return self.push("|__assignable(").target(&member.expr).push(")");
+            }
+            _ => return self,
+        };
+        names.iter().fold(self, Self::assignable)
     }
 
     fn parameters(&mut self, definition: &Macro) -> &mut Self {

@@ -17,7 +17,7 @@ pub struct Digest(String);
 
 impl Digest {
     pub fn of_bytes(bytes: &[u8]) -> Self {
-        Self::spell(&Sha256::digest(bytes))
+        Self::of_hashed(Sha256::new_with_prefix(bytes))
     }
 
     pub fn of_json(value: &Value) -> Self {
@@ -35,16 +35,14 @@ impl Digest {
                 hash.update(part);
             }
         }
-        Self::spell(&hash.finalize())
+        Self::of_hashed(hash)
     }
 
-    fn spell(hash: &[u8]) -> Self {
-        let mut text = String::with_capacity(PREFIX.len() + 64);
-        text.push_str(PREFIX);
-        for nibble in hash.iter().flat_map(|byte| [byte >> 4, byte & 15]) {
-            text.push(char::from(b"0123456789abcdef"[usize::from(nibble)]));
-        }
-        Self(text)
+    pub fn of_hashed(hash: Sha256) -> Self {
+        let mut digits = [0; 64];
+        let hash = hash.finalize();
+        let digits = base16ct::lower::encode_str(&hash, &mut digits).expect("32 bytes fit");
+        Self([PREFIX, digits].concat())
     }
 
     pub fn as_str(&self) -> &str {
@@ -52,7 +50,7 @@ impl Digest {
     }
 
     /// Enough hex digits to name a folder by.
-    pub(super) fn short(&self) -> &str {
+    pub(crate) fn short(&self) -> &str {
         &self.0[PREFIX.len()..][..16]
     }
 }
