@@ -13,7 +13,7 @@ pub use place::{Pointer, escape_token};
 pub use read::{Builder, build};
 pub use scalar::{needs_escape, write_float, write_plain, write_string};
 pub use tree::parse;
-pub use write::{canonical, pretty, to_bytes};
+pub use write::{canonical, pretty, stream, to_bytes};
 
 use crate::{Area, Error};
 

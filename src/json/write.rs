@@ -1,6 +1,6 @@
 //! Writes JSON in the two layouts that okstra uses.
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 
 use serde::Serialize;
 use serde_json::ser::{CompactFormatter, Formatter};
@@ -48,52 +48,55 @@ fn write_canonical(out: &mut Vec<u8>, value: &Value) {
 
 /// The bytes of a stored document: indented, with a final newline.
 pub fn pretty(value: &Value) -> Vec<u8> {
-    indented(value, usize::MAX).expect("a Value always serializes")
+    let mut serializer = Serializer::with_formatter(Vec::new(), Indented::default());
+    value
+        .serialize(&mut serializer)
+        .expect("a Value always serializes");
+    let mut bytes = serializer.into_inner();
+    bytes.push(b'\n');
+    bytes
 }
 
 /// The indented bytes of a document that the reader will take back.
-///
-/// One that passes the size limit only by its indentation is written compact.
 pub fn to_bytes(document: &impl Serialize) -> Result<Vec<u8>> {
-    indented(document, MAX_BYTES - 1)
-        .or_else(|| bounded(document, CompactFormatter, MAX_BYTES))
-        .ok_or_else(too_large)
+    stream(document).map_err(|_| too_large())
 }
 
-fn indented(document: &impl Serialize, limit: usize) -> Option<Vec<u8>> {
-    let mut bytes = bounded(document, Indented::default(), limit)?;
-    bytes.push(b'\n');
-    Some(bytes)
+/// The same, written to a new `W` in large pieces. Past the size limit, the error is `FileTooLarge`.
+///
+/// A document that passes the limit only by its indentation is written compact.
+pub fn stream<W: Write + Default>(document: &impl Serialize) -> io::Result<W> {
+    bounded(document, Indented::default(), b"\n").or_else(|error| match error.kind() {
+        io::ErrorKind::FileTooLarge => bounded(document, CompactFormatter, b""),
+        _ => Err(error),
+    })
 }
 
-fn bounded(document: &impl Serialize, formatter: impl Formatter, limit: usize) -> Option<Vec<u8>> {
-    let bytes = Vec::new();
-    let mut serializer = Serializer::with_formatter(Bounded { bytes, limit }, formatter);
-    document.serialize(&mut serializer).ok()?;
-    Some(serializer.into_inner().bytes)
+fn bounded<W: Write + Default>(
+    document: &impl Serialize,
+    formatter: impl Formatter,
+    end: &[u8],
+) -> io::Result<W> {
+    const PIECE: usize = 1 << 20;
+    let out = BufWriter::with_capacity(PIECE, Bounded(W::default(), MAX_BYTES));
+    let mut serializer = Serializer::with_formatter(out, formatter);
+    document.serialize(&mut serializer)?;
+    let mut out = serializer.into_inner();
+    out.write_all(end)?;
+    Ok(out.into_inner()?.0)
 }
 
-struct Bounded {
-    bytes: Vec<u8>,
-    limit: usize,
-}
+/// A writer, and the room that is left in it.
+struct Bounded<W>(W, usize);
 
-impl Write for Bounded {
+impl<W: Write> Write for Bounded<W> {
     fn write(&mut self, data: &[u8]) -> io::Result<usize> {
-        self.write_all(data).map(|()| data.len())
-    }
-
-    #[inline]
-    fn write_all(&mut self, data: &[u8]) -> io::Result<()> {
-        if self.bytes.len() + data.len() > self.limit {
-            return Err(io::ErrorKind::FileTooLarge.into());
-        }
-        self.bytes.extend_from_slice(data);
-        Ok(())
+        self.1 = (self.1.checked_sub(data.len())).ok_or(io::ErrorKind::FileTooLarge)?;
+        self.0.write_all(data).map(|()| data.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        Ok(())
+        self.0.flush()
     }
 }
 

@@ -19,7 +19,7 @@ fn answer<T: Serialize + Send>(
     step: impl FnOnce() -> Result<T> + Send,
 ) -> PyResult<Object<'_>> {
     match kind {
-        Kind::Bytes => document::write(py, &py.detach(|| json::to_bytes(&step()?))?, kind),
+        Kind::Bytes => document::stream(py, step),
         Kind::Dict => serialize::objects(py, &py.detach(step)?),
     }
 }

@@ -1,11 +1,14 @@
 //! A document crosses the boundary as a `dict` or as JSON `bytes`.
 
 use std::borrow::Cow;
+use std::io;
 
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyBytes};
+use serde::Serialize;
 
 use super::{dump, load};
+use crate::json;
 
 /// The form in which the caller passed a document, and so expects one back.
 #[derive(Clone, Copy)]
@@ -30,5 +33,44 @@ pub fn write<'py>(py: Python<'py>, json: &[u8], kind: Kind) -> PyResult<Bound<'p
     match kind {
         Kind::Bytes => Ok(PyBytes::new(py, json).into_any()),
         Kind::Dict => load::objects(py, json, load::Author::Core),
+    }
+}
+
+/// Makes a document and writes it as `bytes`, without the GIL.
+pub fn stream<T: Serialize>(
+    py: Python<'_>,
+    make: impl FnOnce() -> crate::Result<T> + Send,
+) -> PyResult<Bound<'_, PyAny>> {
+    match py.detach(|| make().map(|document| json::stream::<Gathered>(&document)))? {
+        Ok(Gathered(Some(buffer))) => buffer.into_bound(py).call_method0("getvalue"),
+        Ok(Gathered(None)) => Ok(PyBytes::new(py, b"").into_any()),
+        Err(error) if error.kind() == io::ErrorKind::FileTooLarge => Err(json::too_large().into()),
+        Err(error) => Err(error.into()),
+    }
+}
+
+/// An `io.BytesIO`. It hands its buffer over as `bytes` with no copy, which a `Vec` cannot.
+#[derive(Default)]
+struct Gathered(Option<Py<PyAny>>);
+
+impl io::Write for Gathered {
+    fn write(&mut self, piece: &[u8]) -> io::Result<usize> {
+        Python::attach(|py| {
+            let piece = (PyBytes::new(py, piece),);
+            match &self.0 {
+                Some(buffer) => _ = buffer.call_method1(py, "write", piece)?,
+                None => {
+                    let buffer = py.import("io")?.call_method0("BytesIO")?;
+                    buffer.call_method1("write", piece)?;
+                    self.0 = Some(buffer.unbind());
+                }
+            }
+            PyResult::Ok(())
+        })?;
+        Ok(piece.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
