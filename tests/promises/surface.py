@@ -31,7 +31,42 @@ QUERIES = [
     *("context-cost fix", "schedule", "stage-map fix", "plan-validate fix", "check-project"),
     *("design-prep list refunds", "paths", "config show", "memory list", "manager task status"),
     *("user-response show --task-key korean", "worker-liveness", "code-review target"),
+    *("run-audit fix", "doctor", "preflight --host codex", "setup", "migrate", "status fix"),
+    *("config get workers", "config set workers a,b", "config unset report-language"),
+    *("approve fix --yes", "design-prep show refunds DP-001", "incremental-scope refunds"),
+    *("profile list", "worktree-lookup fix", "worktree-status", "clean --dry-run"),
+    *("set-work-status fix done", "error-log list", "error-zip --out ../errors.zip"),
+    "error-log append --agent lead --error-type tool-failure --message Down",
+    "recap record fix --kind summary --mode artifact --answer Done",
+    "recap note fix --kind analysis-note --slug s --purpose p --scope-note s --body b",
+    *("memory add Cents", "memory show cents", "memory archive cents"),
+    *("pr template list", "pr template show", "pr template add own --file refund.py"),
+    *("user-response list", "user-response write --task-key korean --answer C-001=Down"),
+    *("manager init --manager-id other", "manager discover-projects"),
+    "manager new project --manager-id other --project-root .",
+    "manager new task-group --manager-id other --task-group g",
+    "manager new task --manager-id other --task-group g --task-id t --objective O --child shop",
+    "manager task assign --manager-id other --task-id t --assignment A",
+    "manager task note --manager-id other --task-id t --body B",
+    *(f"manager task {verb} --manager-id other --task-id t" for verb in ("sync", "run")),
+    *("install --host external", "uninstall", "compat-check .", "task-show nothing"),
+    *(f"wizard {verb} --state-file ../w.json" for verb in ("init", "step --answer fix")),
+    *("render-bundle Why", "worker-dispatch", "team reclaim", "team await", "team teardown"),
+    *("worker-audit-check --worker a-worker", "codex-run Why"),
+    "run Why --host codex --workers codex,codex",
 ]
+ALWAYS_JSON = [
+    *("contract-check", "render-views korean", "report-finalize korean", "spawn-followups korean"),
+    *("agent-activity append --agent lead --summary Asked", "agent-activity project"),
+    "convergence seed --groups ../g.json --work-state ../w --final-state ../f --migration-dir ..",
+    *("convergence plan-round --work-state ../w --plan ../p", "convergence validate --state ../w"),
+    "convergence apply-round --work-state ../w --plan ../p --results ../r.json",
+    "convergence finalize --work-state ../w --output ../f",
+    "agent-prompt materialize --purpose p --invocation-id i --audience voter "
+    "--instructions refund.py --provider a --model m",
+]
+ON_THE_TASKS_BRANCH = ["git-reconcile fix", "integrate-stages fix", "handoff fix"]
+ON_THE_TASKS_BRANCH += ["pr branches", "pr gen"]
 
 
 def of_callable(name, function):
@@ -103,10 +138,22 @@ def of_outputs():
         box = Sandbox(Path(folder).resolve())
         restore(box, ARCHIVES / "0.1.0.tar.xz")
         box.provider("a"), box.provider("b")
+        for kind, name in (("groups", "g"), ("round-results", "r")):
+            example = call(box, "convergence", "example", "--kind", kind).out
+            (box.root / f"{name}.json").write_text(example)
+
+        def printed(command, *flags):
+            done = call(box, *command.split(), *flags, expect=int(command == "task-show nothing"))
+            return fields(f"okstra {command} prints ", done.json)
+
         for command in QUERIES:
-            yield from fields(
-                f"okstra {command} prints ", call(box, *command.split(), "--json").json
-            )
+            yield from printed(command, "--json")
+        for command in ALWAYS_JSON:
+            yield from printed(command)
+        box.git("fetch", "-q", "origin", "refs/heads/okstra/*:refs/heads/okstra/*")
+        box.git("switch", "-q", "okstra/general/fix")
+        for command in ON_THE_TASKS_BRANCH:
+            yield from printed(command, "--json")
 
 
 def current():

@@ -1,6 +1,5 @@
 """Decides whether a convergence on files starts, resumes, or is done already."""
 
-from okstra_ctl.project.documents import UPGRADE
 from dataclasses import dataclass, field
 from enum import StrEnum
 from hashlib import sha256
@@ -9,6 +8,7 @@ from pathlib import Path
 from okstra_core import OkstraError, _native, convergence
 from okstra_ctl.lead.convergence_files import guarding, is_final, read_input
 from okstra_ctl.project import files
+from okstra_ctl.project.documents import UPGRADE
 from okstra_ctl.project.refusal import Refusal, UsageError, reading
 
 _RESTART = "Restore the file, or seed with --restart-from-round0 to archive it and start again."
