@@ -67,10 +67,14 @@ def test_the_answer_is_found(text):
         (f'{ANSWER}\nWith nothing found it would be:\n{{"findings": []}}', Cause.BAD_ANSWER),
         ('{"blocked": "no tools"}\n{"findings": []}', Cause.BLOCKED),
         ('I could not read the files, so I cannot say {"findings": []}.', Cause.BLOCKED),
-        ('Error: 429 rate limit exceeded\n{"findings": []}', Cause.RATE_LIMIT),
+        ('Error: 429 rate limit exceeded\n{"findings": []}', Cause.BLOCKED),
+        ('You\'ve hit your usage limit.\n{"findings": []}', Cause.BLOCKED),
+        ('I don\u2019t have access to the repo.\n{"findings": []}', Cause.BLOCKED),
+        ('{"findings": [], "examined": "I couldn\'t read any files: denied."}', Cause.BLOCKED),
+        (f'Here: {ANSWER}\nWith nothing wrong it would be {{"findings": []}}', Cause.BAD_ANSWER),
         ('{"findings": ' + "[" * 600 + "]" * 600 + "}", Cause.BAD_ANSWER),
     ],
-    ids=range(23),
+    ids=range(27),
 )
 def test_a_non_answer_is_never_an_empty_list(text, cause):
     with pytest.raises(extraction.NoAnswer) as refused:
@@ -89,9 +93,12 @@ def test_an_answer_about_rate_limits_is_an_answer():
         PROMPT,
         "I could not find a fault. The client retries when the rate limit is exceeded.",
         "Error handling is sound: a 429 Too Many Requests is retried.",
-        "I could not see the benefit of a change.",
+        "I can't see any code path that loses a cent.",
+        "I could not read the files under vendor/ as text, and they do not matter.",
+        "It prints:\n```\nError: invalid API key\n```",
+        "The client handles this.\nError: 429 Too Many Requests is retried.",
     ],
-    ids=range(4),
+    ids=range(7),
 )
 def test_nothing_found_is_an_answer(prose):
     assert extraction.read(f'{prose}\n{{"findings": []}}', Analysis).findings == []
@@ -99,7 +106,14 @@ def test_nothing_found_is_an_answer(prose):
 
 def test_a_malformed_vote_does_not_cost_the_others():
     good = {"findingId": "F-001", "verdict": "agree", "explanation": "Yes."}
-    text = json.dumps({"votes": [good | {"findingId": "F-002", "explanation": ""}, good]})
+    text = json.dumps(
+        {
+            "votes": [
+                good | {"findingId": "F-002", "explanation": ""},
+                good | {"evidence": [{"path": "a"}]},
+            ]
+        }
+    )
     assert [vote.finding_id for vote in extraction.read(text, Ballot).votes] == ["F-001"]
 
 

@@ -1,6 +1,7 @@
 import json
 import os
 import signal
+from pathlib import Path
 
 import pytest
 
@@ -107,3 +108,15 @@ def test_worker_audit_check_looks_citations_up(box, prepare):
     )
     box.okstra("worker-dispatch")
     assert box.okstra("worker-audit-check", "--worker", "a-worker").json["citations"]
+
+
+def test_a_dry_run_verifies_the_calls_and_starts_none(box):
+    box.provider("a")
+    prepared = box.okstra("run", "Why?", "--workers", "a,a", "--render-only").json
+    for command in (["worker-dispatch"], ["team", "dispatch"]):
+        shown = box.okstra(*command, "--dry-run", "--workers", "a-worker").json
+        assert shown["wouldStart"] == ["analysis-a-worker"]
+    assert box.okstra("team", "teardown", "--dry-run").json["wouldStop"] == []
+    next(Path(prepared["runDir"]).glob("prompts/*.md")).write_text("Edited")
+    box.okstra("worker-dispatch", "--dry-run", expect=1)
+    assert box.calls() == []

@@ -98,7 +98,12 @@ def test_a_run_whose_process_died_is_interrupted(box):
     assert call(box, "time-report", "cut", "--json").json["total"]["untimedCalls"] == 2
 
 
-def test_the_report_and_the_audit_are_of_the_task_that_is_named(box):
+def test_the_report_and_the_audit_are_of_the_task_that_is_named(box, refunds):
+    assert (
+        "different runs"
+        in call(box, "run-audit", "clean", "--run-manifest", refunds.manifest, expect=2).err
+    )
+    assert "billing:refunds" in call(box, "run-audit", refunds.task.root).out
     assert "int() truncates." in call(box, "model-io", "report", "refunds").out
     assert "int() truncates." not in call(box, "model-io", "report").out
     assert "of billing:refunds recomputes" in call(box, "run-audit", "refunds").out

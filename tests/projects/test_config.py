@@ -30,7 +30,7 @@ def test_a_run_uses_the_settings(box):
 
 
 def test_patterns_keep_their_case_braces_and_spaces(box):
-    call(box, "config", "set", "review-exclude", "*.{a,B}, x.py", "my docs/**")
+    call(box, "config", "set", "review-exclude", "*.{a,B}, x.py, my docs/**")
     stored = read_json(box.repo / ".okstra/config.json")
     assert stored["reviewExclude"] == ["*.{a,B}", "x.py", "my docs/**"]
     box.write({"one.B": "x", "x.py": "x", "my docs/a.md": "x"})

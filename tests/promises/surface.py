@@ -51,7 +51,8 @@ QUERIES = [
     *(f"manager task {verb} --manager-id other --task-id t" for verb in ("sync", "run")),
     *("install --host external", "uninstall", "compat-check .", "task-show nothing"),
     *(f"wizard {verb} --state-file ../w.json" for verb in ("init", "step --answer fix")),
-    *("render-bundle Why", "worker-dispatch", "team reclaim", "team await", "team teardown"),
+    *("render-bundle Why", "worker-dispatch --dry-run", "team teardown --dry-run"),
+    *("worker-dispatch", "team reclaim", "team await", "team teardown"),
     *("worker-audit-check --worker a-worker", "codex-run Why"),
     "run Why --host codex --workers codex,codex",
 ]

@@ -48,3 +48,14 @@ def test_the_command_after_an_inconclusive_run_asks_for_the_same_run(box):
     asked = ["--worker-model", "a=big", "--critic", "c", "--timeout", "99", "--max-cost", "5"]
     again = shlex.split(box.run(*asked, expect=1).json["nextCommand"])
     assert again[-len(asked) :] == asked
+
+
+def test_such_a_gap_is_named_in_a_reviews_output_and_its_sarif(box):
+    box.write({"new.py": "x = 1\n"})
+    box.provider("a", **CRITIC)
+    box.provider("b", reverify=UNSURE)
+    flags = ("--critic", "a", "--fail-on", "high", "--sarif", "../out.sarif")
+    done = box.okstra("review", "--workers", "a,b", *flags)
+    assert "[critical, unverified] Money is lost" in done.out
+    assert "does not count a-worker:G-001" in done.err
+    assert "Money is lost" in (box.root / "out.sarif").read_text()

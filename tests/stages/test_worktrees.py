@@ -1,6 +1,7 @@
 """Nothing in a stage's worktree is dropped in silence."""
 
 import re
+import shutil
 
 from support.staged import BRANCH, stage, writing
 
@@ -26,18 +27,29 @@ def test_a_repository_inside_the_worktree_is_neither_committed_bare_nor_removed(
     task.script(writing({".gitmodules": '[submodule "lib"]\npath = lib\nurl = ../lib\n'}))
     task.build()
     kept = task.command("integrate-stages").json["worktrees"][0]
-    assert kept["reason"] == "lib has commits that are on no remote; push them from there"
+    assert kept["reason"] == "commits in lib that are on no remote; push them from there"
     assert (task.worktree("stage-1") / "lib/code.py").exists()
 
 
-def test_worktrees_follow_a_project_that_moved(task, box):
+def test_worktrees_follow_a_project_that_moved_and_stay_with_one_that_was_copied(task, box):
+    box.git("clone", "-q", ".", "../lib")
+    box.git("config", "--global", "protocol.file.allow", "always")
+    box.git("submodule", "add", "-q", box.root / "lib", "lib")
+    box.git("commit", "-qm", "Add lib")
     task.plan(stage(1, commands=["cat s1.txt mine.txt"]))
+    task.script(writing(then="os.system('git submodule -q update --init')"))
     task.build(expect=1)
-    (task.worktree("stage-1") / "mine.txt").write_text("x")
-    box.repo = box.repo.rename(box.root / "moved")
+    worktree, original = task.worktree("stage-1"), box.repo
+    (worktree / "mine.txt").write_text("x")
+
+    box.repo = shutil.copytree(original, box.root / "copy")
+    assert task.build(expect=1).json["verdict"] == "FAIL"
+    assert box.git("status", "--porcelain", cwd=worktree) == "?? mine.txt"
+
+    box.repo = original.rename(box.root / "moved")
     task.build()
     assert "mine.txt" in task.files(f"{BRANCH}-s1")
-    assert task.worktree("stage-1").parents[1].name.startswith("moved-")
+    assert not worktree.exists()
 
 
 def test_a_file_that_predates_its_line_ending_rule_is_no_change(task, box):

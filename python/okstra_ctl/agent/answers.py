@@ -1,5 +1,6 @@
 """What workers answer at each step of a run. Prompts state these shapes as JSON Schema."""
 
+import re
 from enum import StrEnum
 from typing import Annotated, Self
 
@@ -57,7 +58,7 @@ class Citation(Loose, kw_only=True):
     def __post_init__(self) -> None:
         # A wild number must still fit in the record. The look-up finds the quote's real line.
         self.line = max(0, min(self.line, _LAST_LINE))
-        self.path = self.path.removesuffix(f":{self.line}")
+        self.path = re.sub(rf":{self.line}(-\d+)?$", "", self.path)
 
 
 class Finding(Loose, kw_only=True):

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -46,18 +47,20 @@ def read(text: str, shape: type[T]) -> T:
     try:
         found = _mended(found)
         if getattr(shape, "ITEMS_STAND_ALONE", False) and isinstance(found.get(key), list):
-            found[key] = [item for item in found[key] if _fits({key: [item]}, shape)] or found[key]
+            found[key] = list(_usable_items(found[key], key, shape)) or found[key]
         return msgspec.convert(found, shape, strict=False)
     except (msgspec.ValidationError, RecursionError) as error:
         raise NoAnswer(Cause.BAD_ANSWER, f"the answer does not fit its schema: {error}") from None
 
 
-def _fits(value: object, shape: type[T]) -> bool:
-    try:
-        msgspec.convert(value, shape, strict=False)
-    except msgspec.ValidationError:
-        return False
-    return True
+def _usable_items(items: list[Any], key: str, shape: type[T]) -> Iterator[object]:
+    """A dissent must not be lost over a malformed citation, so it is kept without one."""
+    for item in items:
+        for form in (item, item | {"evidence": []}) if isinstance(item, dict) else ():
+            with suppress(msgspec.ValidationError):
+                msgspec.convert({key: [form]}, shape, strict=False)
+                yield form
+                break
 
 
 def _mended(value: Any) -> Any:
@@ -102,11 +105,12 @@ def _in_place_of_nothing(
     if last.value is None or not _is_empty(last.value, keys):
         return last
     for other in reversed(candidates):
-        if other.starts_a_line and other.value and not _is_empty(other.value, keys):
+        if other.value and not _is_empty(other.value, keys):
             if other.value.get("blocked"):
                 return other
             raise NoAnswer(Cause.BAD_ANSWER, "it gave two answers, and the last one is empty")
-    if failure := explain_excuse(f"{text[: last.span.start]}\n{text[last.span.stop :]}"):
+    around = f"{text[: last.span.start]}\n{text[last.span.stop :]}"
+    if failure := explain_excuse(around) or explain_excuse(str(last.value.get("examined"))):
         raise NoAnswer(failure.cause, failure.reason)
     return last
 
@@ -135,8 +139,9 @@ def _candidates(text: str, keys: Collection[str]) -> Iterator[_Candidate]:
             if false_starts > 2 * _FALSE_STARTS:
                 return
         else:
-            if _NOT_BLOCKED.fullmatch(str(value.get("blocked"))):
-                value.pop("blocked", None)
+            for excuse in ("blocked", "error"):
+                if _NOT_BLOCKED.fullmatch(str(value.get(excuse))):
+                    value.pop(excuse, None)
             answers = value.get("blocked") or any(key in value for key in keys)
             if answers and value != _PROMPTS_OWN_EXAMPLE:
                 yield _Candidate(slice(start, position), starts_a_line, value)

@@ -16,6 +16,11 @@ def add_json(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
 
+def add_json_refusals(parser: ArgumentParser) -> None:
+    """For a command whose result is always JSON."""
+    parser.add_argument("--json", action="store_true", help="print a refusal as JSON too")
+
+
 def text_or_file(text: str | None, file: Path | None) -> str:
     """`text`, else the content of `file`."""
     return files.read_text(source(file)) if file else text or ""

@@ -67,6 +67,12 @@ def warn_left_out(errors: Iterable[str]) -> None:
     warn(f"left out {error}" for error in errors)
 
 
+def refusal_fields(error: OkstraError) -> dict[str, object]:
+    texts = {"error": str(error), "hint": error.hint, "file": error.file, "pointer": error.pointer}
+    shown = {name: text and inert(text) for name, text in texts.items()}
+    return {"ok": False, "code": error.code, **shown}
+
+
 def report_error(error: Exception, *, as_json: bool) -> int:
     """Print one line and a hint, and answer the exit status."""
     if isinstance(error, OkstraError):
@@ -81,12 +87,9 @@ def report_error(error: Exception, *, as_json: bool) -> int:
     if hint:
         note(f"hint: {hint}")
     if as_json:
-        known = error if isinstance(error, OkstraError) else OkstraError(message, "failed")
-        place = {
-            "code": known.code,
-            "file": known.file and inert(known.file),
-            "pointer": inert(known.pointer),
-        }
+        known = (
+            error if isinstance(error, OkstraError) else OkstraError(message, "failed", "", hint)
+        )
         with suppress(OSError):
-            print_json({"ok": False, "error": inert(message), "hint": inert(hint), **place})
+            print_json(refusal_fields(known))
     return 2 if isinstance(error, UsageError) else 1

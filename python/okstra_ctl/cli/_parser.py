@@ -1,21 +1,33 @@
 """A parser whose complaints read like every other error: one line, and a hint."""
 
 import re
-from argparse import ArgumentParser, _SubParsersAction
-from collections.abc import Iterator
+from argparse import ArgumentParser, Namespace, _SubParsersAction
+from collections.abc import Sequence
 from typing import NoReturn
 
 from okstra_ctl.project.refusal import UsageError, nearest
 
 
 class Parser(ArgumentParser):
+    def parse_known_args(  # type: ignore[override]
+        self, args: Sequence[str] | None = None, namespace: Namespace | None = None
+    ) -> tuple[Namespace | None, list[str]]:
+        """A verb refuses what it does not know itself, as only it knows its flags."""
+        parsed, unknown = super().parse_known_args(args, namespace)
+        if unknown:
+            from difflib import get_close_matches
+
+            own = [flag[2:] for a in self._actions for flag in a.option_strings if flag[1] == "-"]
+            typed = unknown[0].partition("=")[0]
+            close = get_close_matches(typed[2:], own, n=1, cutoff=0.7) if typed[:2] == "--" else []
+            hint = f"Did you mean --{close[0]}?" if close else f"See `{self.prog} --help`."
+            raise UsageError(f"unrecognized arguments: {' '.join(unknown)}", hint)
+        return parsed, []
+
     def error(self, message: str) -> NoReturn:
         hint = f"See `{self.prog} --help`."
         if wrong := re.search(r"(.*invalid choice: '(.*?)') \(choose from (.*)\)", message):
             message, hint = wrong[1], nearest(wrong[2], wrong[3].replace("'", "").split(", "))
-        elif wrong := re.match(r"unrecognized arguments: .*?(--[\w-]+)", message):
-            others = (flag for flag in _flags(self) if flag != wrong[1])
-            hint = f"{close} {hint}" if "?" in (close := nearest(wrong[1], others)) else hint
         elif message.endswith("required: VERB"):
             hint = f"Choose one of: {', '.join(verbs_of(self))}."
         raise UsageError(message, hint)
@@ -23,9 +35,3 @@ class Parser(ArgumentParser):
 
 def verbs_of(parser: ArgumentParser) -> dict[str, ArgumentParser]:
     return next((a.choices for a in parser._actions if isinstance(a, _SubParsersAction)), {})
-
-
-def _flags(parser: ArgumentParser) -> Iterator[str]:
-    yield from (flag for action in parser._actions for flag in action.option_strings)
-    for verb in verbs_of(parser).values():
-        yield from _flags(verb)

@@ -119,6 +119,8 @@ def _findings(record: Record) -> None:
         invented = ", citation not found" if any(not citation.holds for citation in cited) else ""
         how = f"{proof.severity}, {standing or finding.resolution}{invented}"
         _field(f"  {finding.finding_id}", f"[{how}] {finding.summary[:400]}")
+    for gap in record.unchecked_gaps[:_LISTED]:
+        _field("  Gap", f"[{gap.severity}, unverified] {gap.summary[:400]}")
     if len(findings) > _LISTED:
         _field("", f"… and {len(findings) - _LISTED} more in the report")
 

@@ -1,12 +1,15 @@
 """Naming a run, or its report, on the command line."""
 
+import os
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from okstra_ctl.cli import _subjects
 from okstra_ctl.cli._arguments import add_project_root
-from okstra_ctl.project import registration, runs, tasks
-from okstra_ctl.project.layout import Run
-from okstra_ctl.project.refusal import Refusal
+from okstra_ctl.project import registration, runs
+from okstra_ctl.project.layout import Project, Run, Task
+from okstra_ctl.project.refusal import Refusal, UsageError
 
 
 def add_run_manifest(parser: ArgumentParser, *, task: bool = False) -> None:
@@ -20,14 +23,7 @@ def add_run_manifest(parser: ArgumentParser, *, task: bool = False) -> None:
 
 def chosen_run(args: Namespace) -> Run:
     """The run that `add_run_manifest`'s arguments name."""
-    if args.run_manifest:
-        return runs.owning(args.run_manifest, args.project_root)
-    project = registration.registered(args.project_root)
-    named = getattr(args, "task", None)
-    scope = tasks.find(project, named) if named else project
-    if not (found := runs.oldest_first(scope)):
-        raise Refusal("there is no run here yet", "Start one with `okstra run`.", scope.root)
-    return found[-1]
+    return _named(args, getattr(args, "task", None), [args.run_manifest], _latest)
 
 
 def add_report(parser: ArgumentParser) -> None:
@@ -35,14 +31,39 @@ def add_report(parser: ArgumentParser) -> None:
         "report", nargs="?", help="a file of the run, or a task; default: the latest report"
     )
     for flag in ("--report", "--run-manifest"):
-        parser.add_argument(flag, dest="named", metavar="FILE", help="the same, as a flag")
+        parser.add_argument(
+            flag, dest="named", type=Path, action="append", metavar="FILE", help="the same"
+        )
     add_project_root(parser)
 
 
 def reported_run(args: Namespace) -> Run:
     """The run that `add_report`'s arguments name. It has a record."""
-    named = args.named or args.report
-    if named and ("/" in named or Path(named).is_file()):
-        return runs.with_report(runs.owning(Path(named), args.project_root))
-    project = registration.registered(args.project_root)
-    return runs.latest_reported(tasks.find(project, named) if named else project)
+    return runs.with_report(_named(args, args.report, args.named or [], runs.latest_reported))
+
+
+def _latest(scope: Project | Task) -> Run:
+    if found := runs.oldest_first(scope):
+        return found[-1]
+    raise Refusal("there is no run here yet", "Start one with `okstra run`.", scope.root)
+
+
+def _named(
+    args: Namespace,
+    word: str | None,
+    paths: Sequence[Path | None],
+    pick: Callable[[Project | Task], Run],
+) -> Run:
+    """`word` is a task or a file of a run. All that is given must name one run."""
+    task = None
+    if word and not os.path.isdir(word) and ("/" in word or os.path.isfile(word)):
+        paths = [*paths, Path(word)]
+    elif word:
+        task = _subjects.task_named(word, lambda: registration.registered(args.project_root))
+    found = {runs.owning(path, args.project_root) for path in paths if path}
+    if not found:
+        return pick(task or registration.registered(args.project_root))
+    run = found.pop()
+    if found or task not in (None, run.task):
+        raise UsageError("the arguments name different runs", "Pass only one of them.")
+    return run

@@ -1,11 +1,11 @@
 """Arguments that say which project or tasks a command looks at."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 from contextlib import chdir
 from pathlib import Path
 
 from okstra_ctl.cli._arguments import add_json, add_project_root
-from okstra_ctl.insight.task_rows import in_group
 from okstra_ctl.project import registration, tasks
 from okstra_ctl.project.layout import Project, Task
 from okstra_ctl.project.refusal import Refusal
@@ -22,9 +22,9 @@ def add_project(parser: ArgumentParser, *, text: bool = False) -> None:
         parser.add_argument("--text", dest="json", action="store_false", help="the default form")
 
 
-def add_task(parser: ArgumentParser) -> None:
+def add_task(parser: ArgumentParser, *, text: bool = False) -> None:
     parser.add_argument("task", metavar="TASK", help=_TASK_HELP)
-    add_project(parser)
+    add_project(parser, text=text)
 
 
 def add_tasks(parser: ArgumentParser) -> None:
@@ -50,15 +50,20 @@ def project(args: Namespace) -> Project:
 
 
 def task(args: Namespace) -> Task:
-    if "/" not in args.task:
-        return tasks.find(project(args), args.task)
-    folder = Path(args.task).resolve()
+    return task_named(args.task, lambda: project(args))
+
+
+def task_named(name: str, within: Callable[[], Project]) -> Task:
+    """By its name in a project, or by its folder in any."""
+    if "/" not in name:
+        return tasks.find(within(), name)
+    folder = Path(name).resolve()
     for root in folder.parents:
         found = Project(root).task(folder.parent.name, folder.name)
         if found.root == folder and found.manifest.exists():
             return found
-    raise Refusal("not a task's folder", "`okstra task-list` names the tasks.", Path(args.task))
+    raise Refusal("not a task's folder", "`okstra task-list` names the tasks.", Path(name))
 
 
 def chosen_tasks(args: Namespace) -> list[Task]:
-    return in_group(project(args), args.task_group) if args.task is None else [task(args)]
+    return tasks.in_group(project(args), args.task_group) if args.task is None else [task(args)]

@@ -8,7 +8,7 @@ Example:
 
 from argparse import ArgumentParser, Namespace
 
-from okstra_ctl.cli import _runs
+from okstra_ctl.cli import _arguments, _runs
 from okstra_ctl.cli._output import print_result
 from okstra_ctl.cli._verbs import Verbs
 from okstra_ctl.project import files
@@ -23,6 +23,7 @@ def configure(parser: ArgumentParser) -> None:
     append.add_argument("--summary", type=files.tidy, required=True, metavar="TEXT")
     for verb in (append, verbs.add("project", _project)):
         _runs.add_run_manifest(verb)
+        _arguments.add_json_refusals(verb)
 
 
 def _append(args: Namespace) -> None:

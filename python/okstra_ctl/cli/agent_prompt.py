@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from okstra_core import invocation
+from okstra_ctl.cli import _arguments
 from okstra_ctl.cli._arguments import add_project_root
 from okstra_ctl.cli._output import note, print_json
 from okstra_ctl.cli._runs import chosen_run
@@ -40,7 +41,7 @@ def configure(parser: ArgumentParser) -> None:
     def verb(name: str, action: _Action, *, metadata: bool = True) -> ArgumentParser:
         own = verbs.add(name, _printing(action))
         add_project_root(own)
-        own.add_argument("--json", action="store_true", help="print a refusal as JSON too")
+        _arguments.add_json_refusals(own)
         if metadata:
             _file(own, "--metadata", "the metadataPath that materialize printed")
         return own

@@ -9,7 +9,7 @@ Example:
 import shlex
 from argparse import Namespace
 
-from okstra_ctl.cli import _running, render_bundle
+from okstra_ctl.cli import _bundle, _running
 from okstra_ctl.cli import run as run_command
 from okstra_ctl.cli._output import print_json, say
 from okstra_ctl.cli.render_bundle import configure
@@ -23,8 +23,8 @@ def run(args: Namespace) -> int:
     planned = blueprint.draw_up(run_command.request_from(args))
     if args.dry_run:
         return _running.show_dry_run(planned, json=args.json)
-    prepared = render_bundle.prepare(planned)
-    bundle = render_bundle.described(prepared)
+    prepared = _bundle.prepare(planned)
+    bundle = _bundle.described(prepared)
     step = f"okstra codex-dispatch --run-manifest {shlex.quote(str(prepared.manifest))}"
     prompt = files.resource("prompts/dispatching-lead.md").format(
         task_type=prepared.task_type, task_key=bundle["taskKey"], step=step

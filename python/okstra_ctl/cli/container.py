@@ -19,7 +19,7 @@ def configure(parser: ArgumentParser) -> None:
     verbs = Verbs(parser)
     up, status, down = verbs.add("up", _up), verbs.add("status", _status), verbs.add("down", _down)
     for verb in (up, status, down):
-        _subjects.add_task(verb)
+        _subjects.add_task(verb, text=True)
     up.add_argument("--file", metavar="PATH", help="the compose file, from the repository's root")
     up.add_argument(
         "--env", action="append", default=[], metavar="NAME=VALUE", help="for every service"

@@ -9,6 +9,7 @@ Example:
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from okstra_ctl.cli import _arguments
 from okstra_ctl.cli._output import note, print_json
 from okstra_ctl.lifecycle import contracts
 from okstra_ctl.project.refusal import Refusal, nearest
@@ -21,6 +22,7 @@ def configure(parser: ArgumentParser) -> None:
     which = parser.add_mutually_exclusive_group()
     which.add_argument("--profile", metavar="TYPE", help="one task type; default: all")
     which.add_argument("--operation", metavar="DUTY", help="one duty, as `agent-prompt` uses it")
+    _arguments.add_json_refusals(parser)
 
 
 def run(args: Namespace) -> int:

@@ -14,6 +14,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from okstra_core import _native, convergence
+from okstra_ctl.cli import _arguments
 from okstra_ctl.cli._output import note, print_json, say
 from okstra_ctl.cli._verbs import Handler, Verbs
 from okstra_ctl.lead import convergence_files, convergence_start
@@ -41,7 +42,7 @@ def configure(parser: ArgumentParser) -> None:
             added.add_argument(
                 f"--{flag}", type=Path, required=True, metavar="PATH", help=_PATHS[flag]
             )
-        added.add_argument("--json", action="store_true", help="print a refusal as JSON too")
+        _arguments.add_json_refusals(added)
         return added
 
     verb("seed", _seed, "groups", "work-state", "final-state", "migration-dir").add_argument(

@@ -49,16 +49,12 @@ def main(argv: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if argv is None else argv
     if arguments[:1] == ["help"] and arguments[1:]:
         arguments = [*arguments[1:], "--help"]
-    if not arguments or arguments[0] in ("-h", "--help", "help"):
-        print(overview())
-        return 0
-    if arguments[0] == "--version":
-        from okstra_core import __version__
-
-        print(f"okstra {__version__}")
-        return 0
+    if sys.stdout is None:
+        sys.stdout = open(os.devnull, "w")  # noqa: SIM115
     try:
-        return _run(arguments[0], arguments[1:])
+        status = _run(*arguments or ["--help"])
+        sys.stdout.flush()
+        return status
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
@@ -77,7 +73,15 @@ def main(argv: list[str] | None = None) -> int:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def _run(command: str, arguments: list[str]) -> int:
+def _run(command: str, *arguments: str) -> int:
+    if command in ("-h", "--help", "help"):
+        print(overview())
+        return 0
+    if command == "--version":
+        from okstra_core import __version__
+
+        print(f"okstra {__version__}")
+        return 0
     if command not in catalog.SUMMARIES:
         from okstra_ctl.project.refusal import UsageError, nearest
 
@@ -94,5 +98,4 @@ def _run(command: str, arguments: list[str]) -> int:
         gc.freeze()
         gc.enable()
     status: int = args.handler(args) or 0
-    sys.stdout.flush()
     return status

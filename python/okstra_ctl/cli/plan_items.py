@@ -8,6 +8,7 @@ Example:
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from okstra_ctl.cli import _arguments
 from okstra_ctl.cli._output import print_json
 from okstra_ctl.cli._verbs import Verbs
 from okstra_ctl.lifecycle.planning import plan_items
@@ -21,6 +22,7 @@ def configure(parser: ArgumentParser) -> None:
     extract, validate = verbs.add("extract", _extract), verbs.add("validate", _validate)
     for verb in (extract, validate):
         verb.add_argument("--data", type=Path, required=True, help="the plan's data.json")
+        _arguments.add_json_refusals(verb)
     extract.add_argument("--output", type=Path, metavar="FILE", help="also store the list here")
     validate.add_argument("--items", type=Path, required=True, help="a stored list")
 

@@ -8,12 +8,10 @@ Example:
 
 from argparse import ArgumentParser, Namespace
 
-from okstra_ctl.cli import _running
+from okstra_ctl.cli import _bundle, _running
 from okstra_ctl.cli import run as run_command
-from okstra_ctl.cli._output import print_json, warn
-from okstra_ctl.lead import blueprint, drive
-from okstra_ctl.project import tasks
-from okstra_ctl.project.layout import Run
+from okstra_ctl.cli._output import print_json
+from okstra_ctl.lead import blueprint
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -24,27 +22,5 @@ def run(args: Namespace) -> int:
     planned = blueprint.draw_up(run_command.request_from(args))
     if args.dry_run:
         return _running.show_dry_run(planned, json=True)
-    print_json(described(prepare(planned)))
+    print_json(_bundle.described(_bundle.prepare(planned)))
     return 0
-
-
-def prepare(planned: blueprint.Blueprint) -> Run:
-    warn(planned.admission.warnings)
-    with drive.prepared(planned) as prepared:
-        return prepared
-
-
-def described(prepared: Run) -> dict[str, object]:
-    key = tasks.key_of(prepared.task)
-    return {
-        "ok": True,
-        "status": "prepared",
-        "taskKey": str(key),
-        "taskType": prepared.task_type,
-        "taskRoot": prepared.task.root,
-        "runDir": prepared.root,
-        "runManifest": prepared.manifest,
-        "teamState": prepared.team_state,
-        "taskInput": prepared.task_input,
-        "nextCommand": f"okstra run --resume {key}",
-    }

@@ -9,6 +9,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from okstra_core import report
+from okstra_ctl.cli import _arguments
 from okstra_ctl.cli._output import print_json
 from okstra_ctl.project import files
 from okstra_ctl.project.layout import Run
@@ -19,6 +20,7 @@ from okstra_ctl.report import views
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("record", type=Path, help="a final-report-*.data.json")
     parser.add_argument("--output", metavar="FILE", help="- for standard output")
+    _arguments.add_json_refusals(parser)
 
 
 def run(args: Namespace) -> int:

@@ -6,13 +6,14 @@ Example:
 
 from argparse import ArgumentParser, Namespace
 
-from okstra_ctl.cli import _runs
+from okstra_ctl.cli import _arguments, _runs
 from okstra_ctl.cli._output import print_json
 from okstra_ctl.report import views
 
 
 def configure(parser: ArgumentParser) -> None:
     _runs.add_report(parser)
+    _arguments.add_json_refusals(parser)
 
 
 def run(args: Namespace) -> int:

@@ -8,7 +8,7 @@ Example:
 
 from argparse import ArgumentParser, Namespace
 
-from okstra_ctl.cli import _runs
+from okstra_ctl.cli import _arguments, _runs
 from okstra_ctl.cli._output import note, print_json
 from okstra_ctl.lead import finalization, stepping
 from okstra_ctl.project import runs
@@ -18,6 +18,7 @@ _MARKS = {"ok": "[ok]", "failed": "[FAIL]", "skipped": "[skip]"}
 
 def configure(parser: ArgumentParser) -> None:
     _runs.add_report(parser)
+    _arguments.add_json_refusals(parser)
     parser.add_argument("--only", action="append", default=[], choices=list(finalization.STEPS))
 
 

@@ -70,7 +70,9 @@ def run(args: Namespace) -> int:
 
 def _is_met(least: Severity, record: Record) -> bool:
     grave = [finding for finding, proof in record.findings() if proof.severity.rank <= least.rank]
-    if unverified := [f.finding_id for f in grave if f.resolution is Resolution.UNVERIFIED]:
+    unverified = [f.finding_id for f in grave if f.resolution is Resolution.UNVERIFIED]
+    unverified += [g.source_item for g in record.unchecked_gaps if g.severity.rank <= least.rank]
+    if unverified:
         warn([f"--fail-on does not count {first_few(unverified)}, on which nobody could vote"])
     if met := [finding.finding_id for finding in grave if finding.held]:
         note(f"--fail-on {least} is met by {', '.join(met[:20])}")

@@ -10,7 +10,8 @@ import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
-from okstra_ctl.cli import _phase_options, _run_options, _running
+from okstra_ctl.cli import _bundle, _phase_options, _run_options, _running
+from okstra_ctl.cli._output import print_json
 from okstra_ctl.lead import blueprint
 from okstra_ctl.lifecycle import profiles
 from okstra_ctl.lifecycle.request import Request
@@ -22,6 +23,9 @@ def configure(parser: ArgumentParser) -> None:
     add_request(parser)
 
     _run_options.add_resume(parser)
+    parser.add_argument(
+        "--render-only", action="store_true", help="only prepare it, as `okstra render-bundle` does"
+    )
 
 
 def add_request(parser: ArgumentParser) -> None:
@@ -59,6 +63,8 @@ def _of_known_task(request: Request, name: str) -> Request:
 
 
 def run(args: Namespace) -> int:
+    if args.resume is not None and args.render_only:
+        raise UsageError("--resume carries a run out", "Leave out --render-only.")
     if args.resume is not None:
         return _running.conclude(_running.resume(args, request_from(args)), json=args.json)
     if args.question is None and not (args.brief or args.task_id) and _is_attended():
@@ -66,6 +72,9 @@ def run(args: Namespace) -> int:
     planned = blueprint.draw_up(request_from(args))
     if args.dry_run:
         return _running.show_dry_run(planned, json=args.json)
+    if args.render_only:
+        print_json(_bundle.described(_bundle.prepare(planned)))
+        return 0
     return _running.conclude(_running.start(planned), json=args.json)
 
 

@@ -6,7 +6,7 @@ Example:
 
 from argparse import ArgumentParser, Namespace
 
-from okstra_ctl.cli import _runs
+from okstra_ctl.cli import _arguments, _runs
 from okstra_ctl.cli._output import print_json
 from okstra_ctl.project import tasks
 from okstra_ctl.report import followups
@@ -15,6 +15,7 @@ from okstra_ctl.report.record import Record
 
 def configure(parser: ArgumentParser) -> None:
     _runs.add_report(parser)
+    _arguments.add_json_refusals(parser)
 
 
 def run(args: Namespace) -> int:

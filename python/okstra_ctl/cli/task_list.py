@@ -10,7 +10,7 @@ from okstra_ctl.cli import _subjects
 from okstra_ctl.cli._figures import clipped, moment
 from okstra_ctl.cli._output import print_result, print_rows
 from okstra_ctl.insight import task_rows
-from okstra_ctl.project.tasks import WorkStatus
+from okstra_ctl.project.tasks import WorkStatus, in_group
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -24,7 +24,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     project = _subjects.project(args)
-    found = task_rows.rows(project, task_rows.in_group(project, args.task_group))
+    found = task_rows.rows(project, in_group(project, args.task_group))
     # An unreadable task may have any status, so no filter hides it.
     tasks = [task for task in found if task.error or args.work_status in (None, task.work_status)]
     tasks.sort(key=lambda task: task.updated_at or "", reverse=True)

@@ -7,19 +7,22 @@ Example:
 from argparse import ArgumentParser, Namespace
 
 from okstra_ctl.cli import _arguments, _runs
-from okstra_ctl.cli._standing import print_standing
+from okstra_ctl.cli._dispatching import add_choice_of_calls, print_rehearsal, print_standing
 from okstra_ctl.cli._verbs import Verbs
 from okstra_ctl.lead import background, stepping
-from okstra_ctl.project import names
 
 
 def configure(parser: ArgumentParser) -> None:
     verbs = Verbs(parser)
     dispatch, wait = verbs.add("dispatch", _dispatch), verbs.add("await", _await)
-    for verb in (dispatch, wait, verbs.add("reclaim", _reclaim), verbs.add("teardown", _teardown)):
+    reclaim, end = verbs.add("reclaim", _reclaim), verbs.add("teardown", _teardown)
+    for verb in (dispatch, wait, reclaim, end):
         _runs.add_run_manifest(verb)
         _arguments.add_json(verb)
-    dispatch.add_argument("--workers", default="", metavar="A,B", help="default: all")
+    add_choice_of_calls(dispatch)
+    end.add_argument(
+        "--dry-run", action="store_true", help="name what would stop, and stop nothing"
+    )
     wait.add_argument(
         "--timeout", type=_arguments.amount, metavar="SECONDS", help="then exit 1; workers go on"
     )
@@ -28,7 +31,9 @@ def configure(parser: ArgumentParser) -> None:
 def _dispatch(args: Namespace) -> int:
     """Start the current step's calls, and return"""
     chosen = _runs.chosen_run(args)
-    started = background.launch(chosen, stepping.startable(chosen, names.split_list(args.workers)))
+    if args.dry_run:
+        return print_rehearsal(chosen, args.workers)
+    started = background.launch(chosen, stepping.startable(chosen, args.workers))
     return print_standing(chosen, started=[row.dispatch_id for row in started])
 
 
@@ -50,4 +55,7 @@ def _reclaim(args: Namespace) -> int:
 def _teardown(args: Namespace) -> int:
     """Stop the run's processes and their workers"""
     chosen = _runs.chosen_run(args)
+    if args.dry_run:
+        busy = [row.dispatch_id for row in background.under_way(chosen)]
+        return print_standing(chosen, dryRun=True, wouldStop=busy)
     return print_standing(chosen, stopped=background.tear_down(chosen))

@@ -45,12 +45,10 @@ def run(args: Namespace) -> int:
 
 
 def _chosen(args: Namespace) -> history.History:
-    if args.task is not None:
-        path = Path(args.task)
-        if path.suffix not in (".json", ".md", ".html") or path.is_dir():
-            return history.of([_subjects.task(args)])
-        args.run_manifest = path
-    return history.History([history.load(_runs.chosen_run(args))])
+    is_file = args.task and Path(args.task).suffix in (".json", ".md", ".html")
+    if args.task is None or args.run_manifest or (is_file and not Path(args.task).is_dir()):
+        return history.History([history.load(_runs.chosen_run(args))])
+    return history.of([_subjects.task(args)])
 
 
 def _cells(spend: Spend) -> list[str | None]:

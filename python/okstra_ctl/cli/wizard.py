@@ -11,7 +11,7 @@ from itertools import starmap
 from pathlib import Path
 
 from okstra_ctl.cli import _arguments
-from okstra_ctl.cli._output import print_result
+from okstra_ctl.cli._output import print_result, refusal_fields
 from okstra_ctl.cli._verbs import Verbs
 from okstra_ctl.lead.wizard import Wizard, WizardState
 from okstra_ctl.project import files, registration
@@ -24,7 +24,7 @@ def configure(parser: ArgumentParser) -> None:
     readers = {"render-args": _render_args, "confirmation": _confirmation, "outcome": _outcome}
     for verb in (init, step, *starmap(verbs.add, readers.items())):
         verb.add_argument("--state-file", type=Path, required=True, metavar="FILE")
-        verb.add_argument("--json", action="store_true", help="print a refusal as JSON too")
+        _arguments.add_json_refusals(verb)
     _arguments.add_project_root(init)
     either = step.add_mutually_exclusive_group(required=True)
     either.add_argument("--answer", help="a number, a value or a label; empty takes the default")
@@ -58,7 +58,7 @@ def _step(args: Namespace) -> int:
         if not args.no_submit:
             wizard.answer(files.tidy(args.answer))
     except Refusal as refusal:
-        print_result(ok=False, error=str(refusal), hint=refusal.hint, prompt=wizard.prompt())
+        print_result(refusal_fields(refusal), prompt=wizard.prompt())
         return 1
     _ask(args, wizard)
     return 0

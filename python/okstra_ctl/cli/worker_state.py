@@ -10,6 +10,7 @@ Example:
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from okstra_ctl.cli import _arguments
 from okstra_ctl.cli._output import print_json
 from okstra_ctl.cli._verbs import Verbs
 from okstra_ctl.dispatch import transitions
@@ -25,6 +26,7 @@ def configure(parser: ArgumentParser) -> None:
     verb.add_argument("--status", required=True, choices=list(map(str, transitions.REPORTABLE)))
     verb.add_argument("--reason", metavar="TEXT", help="needed for timeout, error and not-run")
     verb.add_argument("--model", help="the model that really ran")
+    _arguments.add_json_refusals(verb)
 
 
 def _transition(args: Namespace) -> None:

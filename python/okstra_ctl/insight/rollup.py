@@ -10,6 +10,7 @@ from okstra_ctl.insight import run_rows, task_rows
 from okstra_ctl.insight.task_rows import TaskRow
 from okstra_ctl.project.documents import Shape, Unreadable
 from okstra_ctl.project.layout import Project
+from okstra_ctl.project.tasks import in_group
 from okstra_ctl.usage import history
 from okstra_ctl.usage.spend import Spend, spend_of
 
@@ -40,7 +41,7 @@ class Rollup(Shape, kw_only=True):
 
 
 def of(project: Project, group: str | None) -> Rollup:
-    tasks = task_rows.in_group(project, group)
+    tasks = in_group(project, group)
     found: list[TaskTotals] = []
     calls: list[Dispatch] = []
     unreadable: list[Unreadable] = []

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 
 from okstra_core import OkstraError
-from okstra_ctl.project import names, runs
+from okstra_ctl.project import runs
 from okstra_ctl.project.documents import Shape
 from okstra_ctl.project.layout import Project, Run, Task
 from okstra_ctl.project.names import TaskKey
-from okstra_ctl.project.refusal import Refusal, nearest, reading
+from okstra_ctl.project.refusal import Refusal, reading
 from okstra_ctl.project.registration import project_id
 from okstra_ctl.project.runs import RunState
 from okstra_ctl.project.tasks import NextPhase, Readiness, TaskManifest, WorkStatus
@@ -43,19 +43,6 @@ class TaskRow(Shape, kw_only=True):
         if route is None or (route.phase is None and route.status is Readiness.PENDING):
             return None
         return f"{route.phase} ({route.status})" if route.phase else route.status
-
-
-def in_group(project: Project, group: str | None) -> list[Task]:
-    """The tasks of one group, or all of them."""
-    tasks = project.tasks()
-    if group is None:
-        return tasks
-    wanted = names.checked(group, "task group")
-    if not (found := [task for task in tasks if task.group == wanted]):
-        groups = sorted({task.group for task in tasks})
-        hint = nearest(wanted, groups) if groups else "Start a task with `okstra run`."
-        raise Refusal(f"no task group {group!r}", hint, project.root)
-    return found
 
 
 def rows(project: Project, tasks: Iterable[Task]) -> list[TaskRow]:

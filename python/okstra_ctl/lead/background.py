@@ -82,9 +82,13 @@ def reclaim(run: Run) -> list[str]:
     return [row.dispatch_id for row in before if after[row.dispatch_id] is Status.INTERRUPTED]
 
 
+def under_way(run: Run) -> list[Dispatch]:
+    return [row for row in stepping.open_dispatches(run) if liveness.is_being_made(run, row)]
+
+
 def tear_down(run: Run) -> list[str]:
     """Stop the run's processes and their workers. The run can be continued afterwards."""
-    busy = [row for row in stepping.open_dispatches(run) if liveness.is_being_made(run, row)]
+    busy = under_way(run)
     for pid in {row.pid for row in busy if row.pid}:
         with suppress(ProcessLookupError):
             os.kill(pid, signal.SIGTERM)

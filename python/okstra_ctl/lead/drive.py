@@ -17,7 +17,7 @@ from okstra_ctl.project.refusal import Refusal
 from okstra_ctl.project.runs import RunState
 from okstra_ctl.report import followups, views
 from okstra_ctl.report.record import Record
-from okstra_ctl.worktree import checkouts, git
+from okstra_ctl.worktree import checkouts, git, relocation
 
 
 @contextmanager
@@ -67,6 +67,7 @@ def drive(
                 return state
             runs.set_state(run, RunState.RUNNING)
             if not (shared and _is_open(run, manifest)):
+                relocation.follow(run.task)
                 gate.open_worktree(run, checkout)
         stack.enter_context(warm_up.meanwhile(run.task_type))
         try:

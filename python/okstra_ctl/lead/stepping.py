@@ -2,6 +2,8 @@
 
 from collections.abc import Collection
 
+from okstra_core import invocation
+from okstra_ctl.adapters.providers import registry
 from okstra_ctl.dispatch.progress import Progress
 from okstra_ctl.dispatch.team_state import Dispatch, Status, TeamState
 from okstra_ctl.lead import drive
@@ -24,6 +26,15 @@ def make_calls(run: Run, call_ids: Collection[str], progress: Progress) -> RunSt
 
 def open_dispatches(run: Run) -> list[Dispatch]:
     return [row for row in TeamState.load(run.team_state).worker_dispatches if row.status.is_open]
+
+
+def rehearse(run: Run, workers: Collection[str]) -> list[Dispatch]:
+    """What `startable` gives, once each prompt is verified and each provider is found."""
+    rows = startable(run, workers)
+    for row in rows:
+        invocation.verified_prompt(run.project.root, run.project.resolve(row.metadata_path or ""))
+        registry.find(row.provider).require()
+    return rows
 
 
 def startable(run: Run, workers: Collection[str] = ()) -> list[Dispatch]:

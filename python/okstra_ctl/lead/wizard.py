@@ -139,7 +139,7 @@ class Wizard:
         value = text.strip() or prompt.default
         if not value:
             raise Refusal("this question has no default", "Give an answer.")
-        if prompt.id == "task" and not _is_among(prompt.options, value):
+        if prompt.id == "task" and not (value.isdecimal() or _is_among(prompt.options, value)):
             value = tasks.find(self.project, value).name
         elif prompt.kind == "pick":
             value = _picked(prompt.options, value)

@@ -5,13 +5,14 @@ from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
 
+from okstra_ctl.lifecycle.planning import approval, plans
 from okstra_ctl.lifecycle.stages import ledger
 from okstra_ctl.project import runs
 from okstra_ctl.project.documents import Shape
 from okstra_ctl.project.layout import Task
 from okstra_ctl.project.manifest import RunManifest
-from okstra_ctl.project.refusal import Refusal, first_few
-from okstra_ctl.worktree import branches, checkouts, git, history
+from okstra_ctl.project.refusal import Refusal
+from okstra_ctl.worktree import branches, checkouts, git, history, relocation
 
 
 class Worktree(Shape, kw_only=True):
@@ -37,7 +38,7 @@ class Cleaned(Shape, kw_only=True):
 
 
 def of(task: Task) -> list[Worktree]:
-    checkouts.follow_move(task)
+    relocation.follow(task)
     found = []
     for lane in task.lanes():
         path = task.worktree(lane)
@@ -87,13 +88,8 @@ def _work_in(task: Task, worktree: Worktree, examined: set[str]) -> str | None:
         return "git no longer knows it; look through it, and delete it yourself"
     if operation := branches.unfinished_operation(path):
         return f"a {operation} is under way; finish or abort it"
-    if changed := checkouts.unsaved(path):
-        named = first_few(changed)
-        return f"uncommitted changes ({named}); commit or discard them"
-    for name in checkouts.inner_repositories(path):
-        own = ("rev-list", "-1", "HEAD", "--branches", "--not", "--remotes", "--tags")
-        if (path / name / ".git").exists() and git.answer(path / name, *own):
-            return f"{name} has commits that are on no remote; push them from there"
+    if work := checkouts.own_work(path):
+        return work
     holders = history.refs_holding(task.project.root, commit)
     if worktree.branch is None:
         kept = holders or commit in examined
@@ -102,10 +98,18 @@ def _work_in(task: Task, worktree: Worktree, examined: set[str]) -> str | None:
     if set(holders) - {f"refs/heads/{b}" for b in (worktree.branch, *(s.branch for s in stages))}:
         return None
     for entry in stages:
-        if entry.branch == worktree.branch and _was_copied(task, commit, entry):
+        if entry.branch == worktree.branch and (
+            _was_dropped(task, entry) or _was_copied(task, commit, entry)
+        ):
             return None
     command = f"okstra integrate-stages {task.name}"
     return f"{worktree.branch} has unmerged commits; merge them, as with `{command}`"
+
+
+def _was_dropped(task: Task, entry: ledger.StageEntry) -> bool:
+    """Nothing will merge such a stage. Its branch keeps its commits."""
+    plan = plans.latest(task)
+    return bool(plan and approval.is_approved(plan) and not plan.block.stage(entry.planned.number))
 
 
 def _was_copied(task: Task, commit: str, entry: ledger.StageEntry) -> bool:

@@ -98,7 +98,7 @@ def parse_value(project: Project, scope: Scope, key: Key, words: list[str]) -> V
         raise Refusal(f"the value of {key} is not UTF-8", "Check your terminal's encoding.")
     if key.kind is Kind.REVIEW_EXCLUDE:
         # An empty list is a value: it lets one project undo the global exclusions.
-        patterns = re.split(r",(?![^{]*\})", ",".join(words))
+        patterns = words if words[1:] else re.split(r",(?![^{\[]*[}\]])", words[0])
         return list(filter(None, map(str.strip, patterns)))
     if key.kind is Kind.WORKERS and (workers := names.split_list(" ".join(words))):
         return workers

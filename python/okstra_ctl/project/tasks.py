@@ -131,6 +131,19 @@ def record_event(task: Task, event: str, run_manifest: str | None = None, detail
         history.save(task.timeline)
 
 
+def in_group(project: Project, group: str | None) -> list[Task]:
+    """The tasks of one group, or all of them."""
+    every = project.tasks()
+    if group is None:
+        return every
+    wanted = names.checked(group, "task group")
+    if not (found := [task for task in every if task.group == wanted]):
+        groups = sorted({task.group for task in every})
+        hint = nearest(wanted, groups) if groups else "Start a task with `okstra run`."
+        raise Refusal(f"no task group {group!r}", hint, project.root)
+    return found
+
+
 def matching(project: Project, name: str) -> list[Task]:
     """The tasks that `id`, `group:id` or `project:group:id` may mean."""
     parts = [names.checked(part, "part of a task key") for part in name.split(":")]

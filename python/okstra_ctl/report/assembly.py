@@ -89,6 +89,7 @@ def assemble(
         "finalVerdict": conclusion.verdict,
         "executionStatus": execution,
         "evidence": examined.evidence,
+        "uncheckedGaps": examined.unchecked_gaps,
         "usageSummary": _usage(manifest, dispatches),
     }
     narrative = None if writing.narrative is None else encode(writing.narrative)

@@ -40,6 +40,7 @@ class Record(Document, kw_only=True):
     cross_verification: CrossVerification
     evidence: list[facts.FindingEvidence]
     usage_summary: facts.UsageSummary
+    unchecked_gaps: list[facts.Claim] = []
 
     human_summary: Annotated[Prose | None, writers(required=True)] = None
     verdict_card: Annotated[narrative.VerdictCard | None, writers()] = None

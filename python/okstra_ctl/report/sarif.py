@@ -33,6 +33,10 @@ def log_of(record: Record) -> dict[str, object]:
     execution = record.execution_status
     notes = [("error", execution.inconclusive_reason)] if execution.inconclusive_reason else []
     notes += [("warning", f"{w.worker_id}: {w.reason}") for w in execution.workers if w.reason]
+    notes += [
+        ("warning", f"Nobody could check this gap ({gap.severity}): {gap.summary}")
+        for gap in record.unchecked_gaps
+    ]
     skipped = record.code_review.not_reviewed if record.code_review else []
     return _log(results, _invocation(execution.status != "inconclusive", notes, skipped))
 

@@ -95,13 +95,11 @@ def aside_name(branch: str, commit: str) -> str:
     return f"{branch}-was-{commit[:7]}"
 
 
-def set_aside(root: Path, branch: str, own: Path | None) -> str:
+def set_aside(root: Path, branch: str) -> str:
     """Keep the branch's commits under another name, and answer that."""
-    require_free(root, branch, own)
+    require_free(root, branch, None)
     commit = git.require_commit(root, f"refs/heads/{branch}")
     name = aside_name(branch, commit)
-    if own and is_usable(own):
-        git.output(own, *git.NO_HOOKS, "checkout", "--quiet", "--detach")
     git.output(root, "branch", "-M" if tip(root, name) == commit else "-m", branch, name)
     return name
 

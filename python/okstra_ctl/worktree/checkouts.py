@@ -1,12 +1,12 @@
 """okstra's own worktrees: made, moved, checked and removed."""
 
-import os
 import shutil
 from contextlib import suppress
 from pathlib import Path
 
 from okstra_ctl.project import files
-from okstra_ctl.project.layout import Project, Task
+from okstra_ctl.project.layout import Project
+from okstra_ctl.project.refusal import first_few
 from okstra_ctl.worktree import git
 
 
@@ -39,21 +39,6 @@ def remove(project: Project, path: Path) -> None:
         shutil.rmtree(path, ignore_errors=True)
 
 
-def follow_move(task: Task) -> None:
-    """Bring the task's worktrees along, if its project's folder has moved."""
-    project = task.project
-    for old in task.worktrees_elsewhere():
-        known = git.attempt(project.root, "worktree", "list", "--porcelain", "-z").stdout
-        new = task.worktree().with_name(old.name)
-        # A project that was copied leaves the first one's worktrees alive.
-        if b"worktree %b\0" % os.fsencode(old) in known and not (is_live(old) or new.exists()):
-            with files.locked(project.git_lock):
-                git.attempt(project.root, "worktree", "repair", str(old))
-                new.parent.mkdir(parents=True, exist_ok=True)
-                old.rename(new)
-                git.output(project.root, "worktree", "repair", str(new))
-
-
 def inner_repositories(path: Path) -> list[str]:
     """The submodules and nested repositories that the worktree's index names."""
     entries = (entry.partition("\t") for entry in git.text(path, "ls-files", "-sz").split("\0"))
@@ -81,6 +66,17 @@ def unsaved(path: Path) -> list[str]:
     listed = git.uncommitted(path)
     real = set(changes(path, git.require_commit(path, "HEAD"))) if listed else set()
     return [name for name in listed if name in real]
+
+
+def own_work(path: Path) -> str | None:
+    """What only this folder holds, with the way to keep it."""
+    if changed := unsaved(path):
+        return f"uncommitted changes ({first_few(changed)}); commit or discard them"
+    for name in inner_repositories(path):
+        own = ("rev-list", "-1", "HEAD", "--branches", "--not", "--remotes", "--tags")
+        if (path / name / ".git").exists() and git.answer(path / name, *own):
+            return f"commits in {name} that are on no remote; push them from there"
+    return None
 
 
 def _only_converted(path: Path, blobs: dict[str, str]) -> set[str]:

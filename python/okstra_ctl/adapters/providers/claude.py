@@ -1,5 +1,6 @@
 """Claude Code."""
 
+import re
 from pathlib import Path
 
 from msgspec import field
@@ -9,6 +10,7 @@ from okstra_ctl.adapters.providers.outcome import Cause, Failure, Usage
 from okstra_ctl.adapters.providers.provider import Launch, Provider, Request
 from okstra_ctl.adapters.providers.reader import EventReader, Exit, Fields, total, transcript
 
+_NOTHING_FOUND = re.compile(r'"findings"\s*:\s*\[\s*\]')
 _READING_TOOLS = ("Read", "Grep", "Glob")
 _READ_ONLY = ("--permission-mode", "dontAsk", "--tools", ",".join(_READING_TOOLS))
 _WRITING = ("--permission-mode", "acceptEdits", "--allowedTools", "Bash")
@@ -102,7 +104,7 @@ class _Reader(EventReader[_Event]):
             return symptoms.failure(Cause.CUT_OFF)
         denied = [denial.tool_name for denial in result.permission_denials]
         saw_nothing = self._tool_calls <= len(denied) and set(denied).intersection(_READING_TOOLS)
-        if saw_nothing or (denied and not text.strip()):
+        if (saw_nothing and _NOTHING_FOUND.search(text)) or (denied and not text.strip()):
             return symptoms.failure(Cause.TOOL_REFUSED, denied[-1])
         return text
 

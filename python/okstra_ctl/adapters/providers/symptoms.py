@@ -11,12 +11,14 @@ _QUOTE_LENGTH = 300
 _NOTICE_LENGTH = 1200
 _OPENING_LENGTH = 120
 _BROKEN_ANSWER = re.compile(r'\A[^{]*\{\s*"(?!(?:error|type|code|message|status|detail)")')
-_ERROR_LINE = re.compile(r"(?i)\W*(?:api )?(?:error|fatal)\W*:")
+_NOTICE_START = re.compile(r"(?i)(?:api )?error:|you.ve hit your|not (?:logged|signed) in")
 _COULD_NOT_LOOK = re.compile(
-    r"(?i)\bI(?: was| am|'m)? (?:could ?n[o']t|can ?not|can't|unable to|not able to) "
-    r"(?:read|open|access|see|inspect) (?:any|the|this|your) (?:of the )?"
-    r"(?:files\b|code\b|codebase|repository|project|worktree|diff\b)"
+    r"(?i)\bI(?: was| am|.m)? (?:(?:could ?n.t|can ?n?.t|unable to|not able to) "
+    r"(?:read|open|access|inspect)|(?:do|did) ?n.t have access to) "
+    r"(?:any|the|this|your) (?:of the )?(?:files|code(?:base)?|repo(?:sitory)?|project|worktree)"
+    r"(?=[.,:;!]|$| because| so | at all)"
 )
+_QUOTED = re.compile(r"(?ms)^ {0,3}```.*?(?:^ {0,3}```|\Z)|^ {0,3}>[^\n]*|`[^`\n]*`")
 
 
 def _status(code: int) -> str:
@@ -95,12 +97,14 @@ def explain_non_answer(text: str) -> Failure | None:
 
 
 def explain_excuse(prose: str) -> Failure | None:
-    """Why the prose around an empty answer means "could not look", and not "found nothing"."""
-    for line in prose.splitlines():
-        if _ERROR_LINE.match(line) and (found := _recognise(line)):
-            return found
-        if _COULD_NOT_LOOK.search(line):
-            return Failure(Cause.BLOCKED, f"the worker could not do the job: {_quote(line)}")
+    """Why the words around an empty answer mean "could not look", and not "found nothing".
+
+    They may only be discussing an error, so this never forfeits the second attempt.
+    """
+    lines = _QUOTED.sub("", prose).strip().splitlines()
+    notices = [line for line in lines[:1] if _NOTICE_START.match(line) and _recognise(line)]
+    for line in [*notices, *filter(_COULD_NOT_LOOK.search, lines)]:
+        return Failure(Cause.BLOCKED, f"the worker could not do the job: {_quote(line)}")
     return None
 
 

@@ -29,7 +29,7 @@ from okstra_ctl.report.blocks.stage_work import Change
 from okstra_ctl.report.facts import FinalVerdict
 from okstra_ctl.report.marks import TaskType
 from okstra_ctl.report.record import Record
-from okstra_ctl.worktree import branches, git, history
+from okstra_ctl.worktree import branches, checkouts, git, history
 
 _MESSAGE_LIMIT = 8000
 
@@ -212,7 +212,7 @@ def _note_start(run: Run, assigned: Assignment, branch: str, commit: str) -> Non
         if entry and entry.run_seq == run.seq:
             return
         if assigned.set_aside:
-            _start_afresh(run, assigned, branch, commit)
+            _start_afresh(run, assigned, branch)
         goes_on = entry and history.is_ancestor(run.project.root, entry.head_commit, commit)
         kept.plan, kept.setup_command = assigned.plan, assigned.setup_command
         kept.base_commit, kept.base_branch = assigned.task_base_commit, assigned.task_base_branch
@@ -230,13 +230,11 @@ def _note_start(run: Run, assigned: Assignment, branch: str, commit: str) -> Non
         run.task.carry(number).unlink(missing_ok=True)
 
 
-def _start_afresh(run: Run, assigned: Assignment, branch: str, commit: str) -> None:
-    """Safe to repeat. The worktree stays, with its ignored files and its submodules' commits."""
-    root, worktree = run.project.root, run.task.worktree(stage_lane(assigned.stage.number))
-    if branches.tip(root, branch) == assigned.set_aside:
-        branches.set_aside(root, branch, worktree)
-    if branches.is_usable(worktree) and branches.tip(root, branch) is None:
-        git.output(worktree, *git.NO_HOOKS, "switch", "--quiet", "--create", branch, commit)
+def _start_afresh(run: Run, assigned: Assignment, branch: str) -> None:
+    """Safe to repeat. The worktree goes too, or files that the old work ignored would join."""
+    if branches.tip(run.project.root, branch) == assigned.set_aside:
+        checkouts.remove(run.project, run.task.worktree(stage_lane(assigned.stage.number)))
+        branches.set_aside(run.project.root, branch)
 
 
 def _start(session: Session, assigned: Assignment) -> StageStart:

@@ -1,11 +1,12 @@
 """Choosing the stage that an implementation run builds, and the commit that it builds on."""
 
-import shlex
+from functools import partial
 
 from okstra_ctl.lifecycle.gate import Admission
 from okstra_ctl.lifecycle.planning import design_prep
-from okstra_ctl.lifecycle.stages import carry, collecting
-from okstra_ctl.lifecycle.stages.board import Board, stage_branch, stage_lane
+from okstra_ctl.lifecycle.stages import carry, collecting, reconciling
+from okstra_ctl.lifecycle.stages.board import Board, listed, own_command, stage_branch, stage_lane
+from okstra_ctl.lifecycle.stages.ledger import StageEntry
 from okstra_ctl.lifecycle.stages.options import ImplementationOptions
 from okstra_ctl.project.documents import Shape, plain
 from okstra_ctl.project.manifest import Checkout
@@ -37,9 +38,10 @@ def admit(board: Board, options: ImplementationOptions, base_ref: str | None) ->
     number = _choose(board) if options.stage is None else options.stage
     stage, needs, root = board.stage(number), board.needs(number), board.root
     entry = board.ledger.stages.get(number)
-    afresh = entry is not None and (options.restart or board.is_replanned(number))
-    blockers = [] if afresh else _left_to_fix(board, number)
     board.require_done(needs, f"stage {number}")
+    _require_reconciled(board)
+    why_afresh = entry and _why_afresh(board, entry, restart=options.restart)
+    blockers = [] if why_afresh else _left_to_fix(board, number)
     decisions = design_prep.for_stage(board.plan, number)
     branches.require_identity(root)
     branch, worktree = stage_branch(board.task, number), board.task.worktree(stage_lane(number))
@@ -47,26 +49,23 @@ def admit(board: Board, options: ImplementationOptions, base_ref: str | None) ->
         branches.require_unused(root, branch)
     branches.require_free(root, branch, worktree)
     tip = branches.tip(root, branch)
-    set_aside, tip = (tip, None) if afresh else (None, tip)
-    if entry and not afresh:
+    set_aside, tip = (tip, None) if why_afresh else (None, tip)
+    if entry and not why_afresh:
         tip = tip or git.find_commit(root, entry.head_commit)
-        _require_sound_footing(board, number, tip)
     continues = tip or any(not board.ledger.stages[need].landed_in for need in needs)
     task_base, base_branch = _task_base(board, None if continues else base_ref)
     base, must_collect = _base(board, number, tip, task_base)
     warnings = _about_the_base(board, base_ref, task_base)
     if set_aside:
-        kept = branches.aside_name(branch, set_aside)
-        warnings.append(f"Stage {number} starts afresh. Its earlier work is kept as {kept}.")
+        kept = f"Its earlier work is kept as {branches.aside_name(branch, set_aside)}."
+        warnings.append(f"Stage {number} starts afresh, as {why_afresh}. {kept}")
     if branches.is_usable(worktree) and not board.is_running(number):
         branches.require_settled(worktree, branch)
+        if why_afresh and (work := checkouts.own_work(worktree)):
+            problem = f"stage {number} starts afresh, and its worktree has {work}"
+            raise Refusal(problem, "Then run this again.", worktree)
         if changed := first_few(checkouts.unsaved(worktree)):
-            if afresh:
-                problem = f"stage {number} starts afresh, and has uncommitted changes: {changed}"
-                raise Refusal(problem, "Commit or discard them there, and try again.", worktree)
-            warnings.append(
-                f"The stage's worktree has uncommitted changes, which join it: {changed}"
-            )
+            warnings.append(f"Uncommitted changes in the stage's worktree join it: {changed}")
     assignment = Assignment(
         stage=stage,
         stage_count=len(board.order),
@@ -126,29 +125,40 @@ def _left_to_fix(board: Board, number: int) -> list[str]:
     raise Refusal(f"stage {number} is already done", hint)
 
 
-def _require_sound_footing(board: Board, number: int, tip: str | None) -> None:
-    """Merging the new commit of a stage under it would bring back what that stage gave up."""
-    entry = board.ledger.stages[number]
-    for need, old in board.withdrawn(entry.built_on).items():
-        if tip and history.is_ancestor(board.root, old, tip):
-            worktree = board.task.worktree(stage_lane(number))
-            where = ["-C", str(worktree)] if branches.is_usable(worktree) else []
-            new = board.ledger.stages[need].head_commit
-            rebase = shlex.join(["git", *where, "rebase", "--onto", new, old, entry.branch])
-            raise Refusal(
-                f"stage {number} is built on a commit of stage {need} that was replaced",
-                f"Add --restart to build it afresh, or first move it: {rebase}",
-            )
+def _why_afresh(board: Board, entry: StageEntry, *, restart: bool) -> str | None:
+    number = entry.planned.number
+    if board.is_replanned(number):
+        return "the plan now asks for other work"
+    if entry.landed_in:
+        return None
+    if gone := board.withdrawn(entry.built_on):
+        # Merging the new commits in would keep what those stages gave up.
+        tip = branches.tip(board.root, entry.branch) or entry.head_commit
+        holds = partial(history.is_ancestor, board.root, newer=tip)
+        rebased = all(map(holds, board.heads(gone).values())) and not any(map(holds, gone.values()))
+        if not rebased:
+            return f"it was built on work of {listed(gone)} that was replaced"
+    return "--restart asks" if restart else None
+
+
+def _require_reconciled(board: Board) -> None:
+    """A later plan may be about code in which the earlier stages were squashed."""
+    if board.ledger.plan in (None, board.plan_path):
+        return
+    for row in reconciling.survey(board, None):
+        if row.standing is reconciling.Standing.LANDED and row.commit != row.recorded_commit:
+            hint = f"Follow that first: {own_command('git-reconcile', board.task)}"
+            raise Refusal(f"stage {row.stage} has been merged into {row.landed_in}", hint)
 
 
 def _task_base(board: Board, base_ref: str | None) -> tuple[str, str | None]:
     """Where a stage with no dependency starts, and the branch that the work is meant for."""
     header, began_at = board.plan.record.header, board.ledger.base_commit
     if not base_ref and began_at:
-        # A later plan was written against later code.
-        replanned = board.ledger.plan != board.plan_path
-        later = replanned and history.is_ancestor(board.root, began_at, header.commit)
-        return header.commit if later else began_at, board.ledger.base_branch
+        # A later plan was written against other code, which counts if it is the base branch's.
+        holders = board.base_refs() if board.ledger.plan != board.plan_path else []
+        moves = any(history.is_ancestor(board.root, header.commit, ref) for ref in holders)
+        return header.commit if moves else began_at, board.ledger.base_branch
     commit = git.require_commit(board.root, base_ref or header.commit)
     asked = ("rev-parse", "--verify", "--symbolic-full-name", "--end-of-options")
     ref = git.answer(board.root, *asked, base_ref or header.base_ref) or ""
@@ -160,6 +170,10 @@ def _task_base(board: Board, base_ref: str | None) -> tuple[str, str | None]:
 def _about_the_base(board: Board, asked: str | None, base: str) -> list[str]:
     if asked and git.require_commit(board.root, asked) != base:
         return ["--base-ref is not used: this stage continues earlier work."]
+    planned_at = board.plan.record.header.commit
+    if not asked and board.ledger.plan not in (None, board.plan_path) and planned_at != base:
+        where = f"{planned_at[:12]}, which is not on the task's base branch"
+        return [f"The plan was made at {where}, so new work starts at {base[:12]}."]
     follows_head = board.plan.record.header.base_ref == "HEAD" and not (
         asked or board.ledger.stages
     )

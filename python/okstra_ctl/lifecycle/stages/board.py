@@ -19,7 +19,7 @@ from okstra_ctl.project.tasks import Readiness
 from okstra_ctl.report.blocks.implementation_planning import Stage
 from okstra_ctl.report.facts import FinalVerdict, RoutedPhase
 from okstra_ctl.report.marks import TaskType
-from okstra_ctl.worktree import branches, checkouts, git, history
+from okstra_ctl.worktree import branches, checkouts, git, history, relocation
 
 
 def stage_lane(number: int) -> str:
@@ -89,7 +89,7 @@ class Board:
 
     @classmethod
     def for_building(cls, task: Task, plan_path: Path | None = None) -> "Board":
-        checkouts.follow_move(task)
+        relocation.follow(task)
         plan, latest = approval.approved_plan(task, plan_path), plans.latest(task)
         if latest and latest.run != plan.run and approval.is_approved(latest):
             hint = "Leave out --approved-plan to implement the later one."
@@ -99,7 +99,7 @@ class Board:
     @classmethod
     def of(cls, task: Task) -> "Board":
         """With the plan that the stages were built from, until a later one is approved."""
-        checkouts.follow_move(task)
+        relocation.follow(task)
         kept, latest = ledger.load(task), plans.latest(task)
         built_from = task.project.resolve(kept.plan) if kept.plan else None
         replaced = latest is not None and approval.is_approved(latest)
@@ -133,14 +133,18 @@ class Board:
         entry = self.ledger.stages.get(number)
         if entry is None or entry.status is not StageStatus.DONE:
             return False
+        if entry.landed_in:
+            # Final verification runs whatever commands the plan now gives it.
+            return not self.is_replanned(number)
         same = _substance(entry.planned) == _substance(self.stage(number))
-        return same and (bool(entry.landed_in) or not self.withdrawn(entry.built_on))
+        return same and not self.withdrawn(entry.built_on)
 
     def is_replanned(self, number: int) -> bool:
         """Whether the plan now asks for other work than the stage's branch was started for."""
-        entry, stage = self.ledger.stages[number], self.stage(number)
-        merged_and_open = bool(entry.landed_in) and not self.is_done(number)
-        return merged_and_open or _work(entry.planned) != _work(stage)
+        return _work(self.ledger.stages[number].planned) != _work(self.stage(number))
+
+    def has_all(self, numbers: Iterable[int]) -> bool:
+        return all(map(self.plan.block.stage, numbers))
 
     def withdrawn(self, heads: Mapping[int, str]) -> dict[int, str]:
         """Those of these stages' commits whose change the stage no longer makes."""

@@ -26,11 +26,12 @@ def own_tips(board: Board, scope: Scope) -> dict[int, str]:
 def why_stale(board: Board, scope: Scope) -> str | None:
     """Why the scope's branch has to be made afresh, if it does."""
     made = ledger.load(board.task).collector(scope.branch)
-    if not (made and made.heads and (tip := branches.tip(board.root, scope.branch))):
+    held = made.heads | made.merging if made else {}
+    if not (held and (tip := branches.tip(board.root, scope.branch))):
         return None
-    if all(board.ledger.stages[number].landed_in for number in made.heads):
+    if all(board.ledger.stages[number].landed_in for number in held):
         why = "work that has been merged"
-    elif gone := {*made.heads} - {*scope.numbers} | {*board.withdrawn(made.heads)}:
+    elif gone := {*held} - {*scope.numbers} | {*board.withdrawn(held)}:
         why = f"work of {listed(gone)} that was since dropped or replaced"
     else:
         return None
@@ -93,8 +94,8 @@ def collect(board: Board, scope: Scope, also: str | None = None) -> str:
     with files.locked(task.lock(_lane(scope))):
         path = _require_quiet(scope)
         if why_stale(board, scope):
-            branches.set_aside(root, scope.branch, path)
             checkouts.remove(task.project, path)
+            branches.set_aside(root, scope.branch)
         tip = branches.tip(root, scope.branch)
         merges = {
             head: f"Merge stage {number}: {' '.join(board.stage(number).title.split())}"
@@ -102,10 +103,13 @@ def collect(board: Board, scope: Scope, also: str | None = None) -> str:
         }
         if also:
             merges[git.require_commit(root, also)] = f"Merge {also} into {scope.branch}"
+        heads, made = board.heads(scope.numbers), ledger.load(task).collector(scope.branch)
+        start = tip or next(iter(merges))
+        held = made.heads if made and tip else {}
+        begun = made.commit if made and tip else start
+        _record(scope, Collector(branch=scope.branch, commit=begun, heads=held, merging=heads))
         if tip is None:
-            tip = next(iter(merges))
-            _record(scope, Collector(branch=scope.branch, commit=tip))
-            git.output(root, "branch", "--no-track", scope.branch, tip)
+            git.output(root, "branch", "--no-track", scope.branch, tip := start)
         for commit, message in merges.items():
             if not history.is_ancestor(root, commit, tip):
                 branches.open_at(task.project, path, scope.branch, tip)
@@ -113,7 +117,6 @@ def collect(board: Board, scope: Scope, also: str | None = None) -> str:
                 tip = git.require_commit(path, "HEAD")
         if checkouts.is_live(path) and not checkouts.unsaved(path):
             checkouts.remove(task.project, path)
-        heads = board.heads(scope.numbers)
         _record(scope, Collector(branch=scope.branch, commit=tip, heads=heads))
         return tip
 

@@ -62,6 +62,8 @@ def since_handoff(task: Task, record: Record, verdict: FinalVerdict) -> FinalVer
     if not pushes:
         return verdict
     board = Board.of(task)
+    if not board.has_all(pushes[-1].stages):
+        return verdict
     scope = board.grouped(pushes[-1].stages)
     if _has_unpushed_work(board, pushes[-1]):
         phase, why = TaskType.FINAL_VERIFICATION, f"{scope.branch} has moved since it was pushed."
@@ -191,9 +193,14 @@ class _Delivery:
             return True
         remedy = f"The work is safe on {self._scope.branch}. Put that right, and push again."
         if re.search(r"\((?:non-fast-forward|fetch first)\)", pushed.output):
+            # Merging what okstra pushed before the branch was made afresh would undo that.
+            earlier = (p.commit for p in self._board.ledger.pushes if p.remote_branch == target)
+            goes_on = all(history.is_ancestor(root, commit, self._commit) for commit in earlier)
+            merge = "Fetch it and merge it with `okstra integrate-stages --with`, or use"
             remedy = (
-                f"{remote}/{target} holds other commits, and okstra never forces a push. Fetch it "
-                "and merge it with `okstra integrate-stages --with`, or use another name."
+                f"{remote}/{target} holds other commits, and okstra never forces a push. "
+                f"{merge if goes_on else 'They are work that was since replaced, so use'} "
+                "another name."
             )
             self._done.next_command += f" --remote-branch {shlex.quote(target)}-{self._commit[:7]}"
         problem = f"The push to {remote} was rejected: {_gist(pushed.output)}"

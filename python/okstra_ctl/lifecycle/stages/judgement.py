@@ -61,7 +61,7 @@ def for_a_fix(checks: Sequence[CheckResult], record: Record) -> list[str]:
         told.append(
             " ".join([f"{finding.origin_evidence}: {finding.summary}", *dict.fromkeys(said)])
         )
-    return told + [line for line in record.final_verdict.blockers if line not in judged.blockers]
+    return told + [gap.summary for gap in record.unchecked_gaps if gap.severity in _GRAVE]
 
 
 def verifier_batch(change: Change, checks: Sequence[CheckResult], **more: object) -> Batch:

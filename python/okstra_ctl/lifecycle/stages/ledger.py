@@ -42,6 +42,8 @@ class Collector(Shape, kw_only=True):
     branch: str
     commit: str
     heads: dict[int, str] = {}
+    merging: dict[int, str] = {}
+    """What a merge that stopped was to bring in. The branch may hold some of it."""
 
 
 class Verification(Shape, kw_only=True):

@@ -102,7 +102,11 @@ def accepted(board: Board, scope: Scope) -> tuple[str, dict[int, Verification]]:
         hint = f"Remove its worktrees: {own_command('clean', board.task)}"
         raise Refusal(f"the base branch already holds {listed(scope.numbers)}", hint)
     commits = collecting.parents(board, scope)
-    exact = [verdict for verdict in board.ledger.verifications if [verdict.commit] == commits]
+    exact = [
+        verdict
+        for verdict in board.ledger.verifications
+        if [verdict.commit] == commits and board.has_all(verdict.heads)
+    ]
     if not (exact and exact[-1].accepted):
         what = (
             f"{scope.branch} at {commits[0][:12]}" if len(commits) == 1 else "these stages merged"

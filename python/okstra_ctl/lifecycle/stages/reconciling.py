@@ -106,9 +106,11 @@ def _set_aside(board: Board, kept: StageLedger, replaced: dict[int, str]) -> lis
     """A branch that merged the old commits is renamed, so that it is made afresh from the new."""
     renamed = []
     for made in list(kept.collectors):
-        stale = any(made.heads.get(number) == old for number, old in replaced.items())
+        stale = any(
+            (made.heads | made.merging).get(number) == old for number, old in replaced.items()
+        )
         pushed = any(push.branch == made.branch for push in kept.pushes)
         if stale and not pushed and branches.tip(board.root, made.branch) == made.commit:
-            renamed.append(branches.set_aside(board.root, made.branch, None))
+            renamed.append(branches.set_aside(board.root, made.branch))
             kept.collectors.remove(made)
     return renamed

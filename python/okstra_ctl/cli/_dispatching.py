@@ -1,11 +1,26 @@
-"""Where a run stands after a dispatch command, as JSON."""
+"""What the dispatch commands share: which calls to make, and where the run then stands."""
+
+from argparse import ArgumentParser
 
 from okstra_ctl.cli import _run_result
 from okstra_ctl.cli._output import print_json
 from okstra_ctl.lead import stepping
 from okstra_ctl.project import runs
 from okstra_ctl.project.layout import Run
+from okstra_ctl.project.names import split_list
 from okstra_ctl.report.record import Record
+
+
+def add_choice_of_calls(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--workers", type=split_list, default=[], metavar="A,B", help="default: all"
+    )
+    parser.add_argument("--dry-run", action="store_true", help="verify the calls, and start none")
+
+
+def print_rehearsal(run: Run, workers: list[str]) -> int:
+    rows = stepping.rehearse(run, workers)
+    return print_standing(run, dryRun=True, wouldStart=[row.dispatch_id for row in rows])
 
 
 def print_standing(run: Run, **more: object) -> int:
