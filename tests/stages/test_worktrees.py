@@ -32,6 +32,8 @@ def test_a_repository_inside_the_worktree_is_neither_committed_bare_nor_removed(
 
 
 def test_worktrees_follow_a_project_that_moved_and_stay_with_one_that_was_copied(task, box):
+    for needed_by_git_submodule in ("basename", "sed", "uname"):
+        (box.bin / needed_by_git_submodule).symlink_to(shutil.which(needed_by_git_submodule))
     box.git("clone", "-q", ".", "../lib")
     box.git("config", "--global", "protocol.file.allow", "always")
     box.git("submodule", "add", "-q", box.root / "lib", "lib")
