@@ -11,6 +11,8 @@ from support import direct, phases
 from support.phases import ballot, objection, stage
 from support.sandbox import code, read_json
 
+pytestmark = pytest.mark.direct
+
 PLANNING, SELECTION = "implementation-planning", "implementation-option-selection"
 TRUE = {"kind": "literal-absent", "path": "refunds.py", "literal": "def to_cents"}
 FALSE = TRUE | {"path": "money.py"}

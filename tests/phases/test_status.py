@@ -5,9 +5,13 @@ import shlex
 import signal
 from pathlib import Path
 
+import pytest
+
 from support import direct, phases
 from support.sandbox import code, wait_until
 from support.staged import BRANCH, Staged, stage
+
+pytestmark = pytest.mark.direct
 
 DISCOVERY = "requirements-discovery"
 

@@ -10,6 +10,8 @@ from okstra_core import report
 from support import direct, pages, phases
 from support.sandbox import findings
 
+pytestmark = pytest.mark.direct
+
 SELECTION = "implementation-option-selection"
 SAID = {
     "requirements-discovery": "A negative refund is refused.",

@@ -8,6 +8,8 @@ import pytest
 from support.sandbox import OKSTRA, REFUND, code, finding, read_json
 from support.staged import program
 
+pytestmark = pytest.mark.direct
+
 REVIEW = ("review", "--workers", "a,b", "--json")
 SKIP = "answer = {'findings': [], 'covered': [c for c in given['cells'] if c['path'] != 'b.py']}"
 

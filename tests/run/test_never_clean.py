@@ -2,9 +2,13 @@
 
 import shlex
 
+import pytest
+
 from support.direct import call
 from support.sandbox import code, finding
 from support.staged import Staged, stage
+
+pytestmark = pytest.mark.direct
 
 UNSURE = code("answer = votes(given, 'unverifiable')")
 CRITIC = {"critic": {"gaps": [finding("Money is lost", "critical")]}}

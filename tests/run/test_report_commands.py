@@ -5,6 +5,8 @@ import pytest
 
 from support.sandbox import read_json
 
+pytestmark = pytest.mark.direct
+
 FOLLOW_UP = {"id": "FU-001", "title": "Repay old orders", "brief": "Find who was short."}
 
 

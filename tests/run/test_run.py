@@ -7,6 +7,8 @@ import pytest
 
 from support.sandbox import OKSTRA, code, finding, findings, read_json
 
+pytestmark = pytest.mark.direct
+
 PATHS = ["runDir", "runManifest", "teamState", "convergenceState", "reportData"]
 PATHS += ["reportMarkdown", "reportHtml"]
 

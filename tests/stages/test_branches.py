@@ -1,4 +1,8 @@
+import pytest
+
 from support.staged import BRANCH, stage, writing
+
+pytestmark = pytest.mark.direct
 
 
 def standings(done):

@@ -4,6 +4,8 @@ import pytest
 
 from support.staged import BRANCH, stage, writing
 
+pytestmark = pytest.mark.direct
+
 
 def pushed_files(task):
     return task.files(task.command("handoff", "--push").json["handoffScope"]["commit"], task.remote)

@@ -1,5 +1,9 @@
+import pytest
+
 from support.sandbox import finding
 from support.staged import BRANCH, program, stage, writing
+
+pytestmark = pytest.mark.direct
 
 
 def test_only_the_accepted_commit_is_handed_off(task, box):

@@ -2,9 +2,12 @@ import json
 from pathlib import Path
 
 import psutil
+import pytest
 
 from support.sandbox import code, finding, read_json, wait_until
 from support.staged import BRANCH, program, stage, writing
+
+pytestmark = pytest.mark.direct
 
 
 def test_no_code_is_written_without_an_approved_and_unchanged_plan(task, box):
@@ -176,8 +179,14 @@ def test_an_interrupted_stage_resumes_without_repeating_what_was_done(task, box)
 
 def test_a_run_that_a_later_one_has_replaced_is_not_resumed(task, box):
     task.plan(stage(1))
-    task.script(writing({"early.txt": "kept"}, "os.kill(os.getppid(), 15); time.sleep(600)"))
-    task.build(expect=130)
+    task.script(writing({"early.txt": "kept"}, "time.sleep(600)"))
+    with box.start(*task.arguments("implementation")) as process:
+        try:
+            wait_until(lambda: any(box.okstra_home.glob("worktrees/**/early.txt")))
+        finally:
+            process.terminate()
+            process.communicate()
+    assert process.returncode == 130
     task.script()
     built = task.build()
     assert "early.txt" in built.record["executionStatus"]["warnings"][0]

@@ -4,8 +4,12 @@ import shutil
 import subprocess
 import sys
 
+import pytest
+
 from support.direct import call
 from support.staged import program, stage
+
+pytestmark = pytest.mark.direct
 
 COMPOSE = """\
 services:

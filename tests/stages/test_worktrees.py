@@ -3,7 +3,11 @@
 import re
 import shutil
 
+import pytest
+
 from support.staged import BRANCH, stage, writing
+
+pytestmark = pytest.mark.direct
 
 
 def test_changes_made_while_the_checks_run_are_kept_byte_for_byte(task, box):

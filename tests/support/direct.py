@@ -1,4 +1,4 @@
-"""`okstra` called inside the test's process, for commands that start no worker."""
+"""`okstra` called inside the test's process."""
 
 import io
 import os
@@ -6,7 +6,7 @@ from contextlib import chdir, redirect_stderr, redirect_stdout
 from unittest import mock
 
 from okstra_ctl.cli.main import main
-from support.sandbox import Done
+from support.sandbox import Done, Sandbox
 
 
 def call(box, *arguments, expect=0, cwd=None):
@@ -21,8 +21,17 @@ def call(box, *arguments, expect=0, cwd=None):
     out.flush()
     done = Done(code, out.buffer.getvalue().decode(), err.getvalue())
     assert "internal error" not in done.err, done.err
-    assert code == expect, f"exit {code}\n{done.out}\n{done.err}"
+    assert expect in (None, code), f"exit {code}\n{done.out}\n{done.err}"
     return done
+
+
+class DirectSandbox(Sandbox):
+    """For tests of many commands. Workers and git are still processes, and so is `start`."""
+
+    def okstra(self, *arguments, **options):
+        if options.keys() <= {"expect", "cwd"}:
+            return call(self, *arguments, **options)
+        return super().okstra(*arguments, **options)
 
 
 def tree(folder):

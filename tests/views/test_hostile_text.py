@@ -12,6 +12,8 @@ from support import hostile, pages
 from support.hostile import HOSTILE
 from support.schema_samples import Sampler
 
+pytestmark = pytest.mark.direct
+
 CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f\u202e]")
 # A template may lay out several lines differently from one, so the line breaks stay.
 HARMLESS = re.sub(".+", "plain", HOSTILE)

@@ -12,6 +12,8 @@ from okstra_ctl.report import responses
 from support.sample_reports import NARRATIVE
 from support.sandbox import read_json
 
+pytestmark = pytest.mark.direct
+
 QUESTIONS = NARRATIVE["clarificationItems"]
 
 

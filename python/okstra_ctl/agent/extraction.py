@@ -56,7 +56,7 @@ def read(text: str, shape: type[T]) -> T:
 def _usable_items(items: list[Any], key: str, shape: type[T]) -> Iterator[object]:
     """A dissent must not be lost over a malformed citation, so it is kept without one."""
     for item in (each for each in items if isinstance(each, dict)):
-        for form in (item, item | {"evidence": []}):
+        for form in (item, {**item, "evidence": []}):
             with suppress(msgspec.ValidationError):
                 msgspec.convert({key: [form]}, shape, strict=False)
                 yield form
