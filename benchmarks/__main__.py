@@ -1,6 +1,6 @@
 """Runs the benchmarks and prints a Markdown table. Exits 1 if a target is missed.
 
-BENCH_ROUNDS sets the number of rounds; BENCH_CLOCK=cpu times CPU instead of the wall clock.
+BENCH_ROUNDS sets the least number of rounds; BENCH_CLOCK=cpu times CPU instead of the wall clock.
 """
 
 import argparse
@@ -11,10 +11,9 @@ import sys
 from importlib import import_module
 
 import benchmarks
-from benchmarks.harness import ROUNDS
 
 HEADER = """\
-Each cell: the median of {rounds} interleaved rounds, ± half their range, and peak added memory.
+A cell: the median of interleaved rounds, ± half their interquartile range, and peak added memory.
 
 | Work | Against | Baseline | Core | Ratio | Target |
 |---|---|---|---|---|---|"""
@@ -31,7 +30,7 @@ def main() -> int:
         parser.error(f"no benchmark named {unknown[0]}; choose from {', '.join(known)}")
 
     print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores.")
-    print(HEADER.format(rounds=ROUNDS), flush=True)
+    print(HEADER, flush=True)
     missed = 0
     for name in chosen:
         for row in modules[name].measure():

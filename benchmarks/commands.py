@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks._process import command
 from benchmarks.harness import Contender, Row, interleave
 from okstra_ctl.project import clock, registration
 from okstra_ctl.project.documents import encode
@@ -20,8 +21,8 @@ OKSTRA = str(Path(sys.executable).with_name("okstra"))
 
 
 def measure() -> Iterator[Row]:
-    bare = _command("python -c pass", sys.executable, "-c", "pass")
-    yield _at_most(HELP_LIMIT, _command("okstra --help", OKSTRA, "--help"), bare)
+    bare = command("python -c pass", [sys.executable, "-c", "pass"])
+    yield _at_most(HELP_LIMIT, command("okstra --help", [OKSTRA, "--help"]), bare)
     with TemporaryDirectory() as folder:
         large, small = (_task_list(Path(folder), count) for count in (2000, 200))
         yield _at_most(GROWTH_LIMIT, large, small)
@@ -34,10 +35,6 @@ def _at_most(limit: int, work: Contender, baseline: Contender) -> Row:
     return Row(*cells, ratio, f"at most {limit}", ratio <= limit)
 
 
-def _command(name: str, *argv: str) -> Contender:
-    return Contender(name, lambda: subprocess.check_output(argv))
-
-
 def _task_list(folder: Path, count: int) -> Contender:
     project = Project(folder / str(count))
     registration.register(project)
@@ -47,7 +44,7 @@ def _task_list(folder: Path, count: int) -> Contender:
     listed = json.loads(subprocess.check_output([*argv, "--json"]))["tasks"]
     if [task["latestRunStatus"] for task in listed] != ["completed"] * count:
         raise SystemExit(f"task-list did not list {count} completed tasks")
-    return _command(f"okstra task-list, {count:,} tasks", *argv)
+    return command(f"okstra task-list, {count:,} tasks", argv)
 
 
 def _finished_task(run: Run) -> None:

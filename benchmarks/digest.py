@@ -8,7 +8,7 @@ import orjson
 
 from benchmarks._rounds import first_round
 from benchmarks.harness import Contender, Row, compare
-from okstra_core import digest_json
+from okstra_core import canonical_json, digest_bytes, digest_json
 
 ASSIGNMENT = {
     "provider": "acme",
@@ -22,19 +22,39 @@ ASSIGNMENT = {
 
 def measure() -> Iterator[Row]:
     yield from _compare("digest_json, six fields", ASSIGNMENT)
-    yield from _compare("digest_json, 1 MB", json.loads(first_round(3_000).state))
+    large = json.loads(first_round(3_000).state)
+    yield from _compare("digest_json, 1 MB", large)
+    encoded = canonical_json(large)
+    yield from compare(
+        "SHA-256 alone, 1 MB",
+        Contender("core", digest_bytes, lambda: (encoded,)),
+        Contender("hashlib", _hashed, lambda: (encoded,)),
+    )
+    yield from compare(
+        "Canonical JSON alone, 1 MB",
+        Contender("core", canonical_json, lambda: (large,)),
+        Contender("json.dumps", _dumped, lambda: (large,)),
+    )
 
 
-def _with_json(value: object) -> str:
+def _hashed(data: bytes) -> str:
+    return "sha256:" + hashlib.sha256(data).hexdigest()
+
+
+def _dumped(value: object) -> bytes:
     text = json.dumps(
         value, sort_keys=True, separators=(",", ":"), ensure_ascii=False, allow_nan=False
     )
-    return "sha256:" + hashlib.sha256(text.encode()).hexdigest()
+    return text.encode()
+
+
+def _with_json(value: object) -> str:
+    return _hashed(_dumped(value))
 
 
 def _with_orjson(value: object) -> str:
     """Equal on these values only: orjson spells some floats in another way."""
-    return "sha256:" + hashlib.sha256(orjson.dumps(value, option=orjson.OPT_SORT_KEYS)).hexdigest()
+    return _hashed(orjson.dumps(value, option=orjson.OPT_SORT_KEYS))
 
 
 def _compare(work: str, value: object) -> Iterator[Row]:

@@ -13,11 +13,14 @@ from dataclasses import dataclass
 from itertools import starmap
 from typing import Any
 
-ROUNDS = int(os.environ.get("BENCH_ROUNDS", "9"))
+ROUNDS = max(2, int(os.environ.get("BENCH_ROUNDS", "15")))
 # CPU time is steadier on a busy machine, but blind to child processes and to waiting.
 CLOCK = time.process_time if os.environ.get("BENCH_CLOCK") == "cpu" else time.perf_counter
 SAMPLE_SECONDS = 0.02
+# A quick comparison goes on for this long, so that one burst of load cannot decide it.
+LEAST_SECONDS = 15
 MIB = 1024 * 1024
+RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,8 @@ class Contender:
     """Turns what `run` answered into the value that must equal the others'."""
     target: float | None = None
     """On a baseline: how many times faster the core should be."""
+    peak: Callable[[], int] | None = None
+    """Measures the peak memory of work that another process does."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +48,8 @@ class Timing:
         return statistics.median(self.seconds)
 
     def __str__(self) -> str:
-        spread = (max(self.seconds) - min(self.seconds)) / 2 / self.median
+        lower, _, upper = statistics.quantiles(self.seconds, method="inclusive")
+        spread = (upper - lower) / 2 / self.median
         return f"{duration(self.median)} ±{spread:.0%}, {self.peak_bytes / MIB:.1f} MiB"
 
 
@@ -79,7 +85,10 @@ def compare(
 def interleave(contenders: Sequence[Contender], rounds: int = ROUNDS) -> list[Timing]:
     """Time each contender once a round, so that a change of load falls on all alike."""
     calls = [max(1, int(SAMPLE_SECONDS / max(_time(each, 1), 1e-6))) for each in contenders]
-    samples = [list(map(_time, contenders, calls)) for _ in range(rounds)]
+    samples: list[list[float]] = []
+    enough = time.monotonic() + LEAST_SECONDS
+    while len(samples) < rounds or time.monotonic() < enough:
+        samples.append(list(map(_time, contenders, calls)))
     columns = zip(*samples, strict=True)
     return list(map(Timing, columns, map(_peak_bytes, contenders)))
 
@@ -95,16 +104,17 @@ def _time(contender: Contender, calls: int) -> float:
 
 def _peak_bytes(contender: Contender) -> int:
     """How far one call raises resident memory above that of its inputs."""
+    if contender.peak:
+        return contender.peak()
     context = multiprocessing.get_context("fork")
     peak = context.Value("q", -1)
 
     def call() -> None:
         arguments = contender.arguments()
         _forget_peak()
-        before = _resident_peak(resource.RUSAGE_SELF)
+        before = _resident_peak()
         contender.run(*arguments)
-        own = _resident_peak(resource.RUSAGE_SELF) - before
-        peak.value = max(own, _resident_peak(resource.RUSAGE_CHILDREN))
+        peak.value = _resident_peak() - before
 
     child = context.Process(target=call)
     child.start()
@@ -123,8 +133,8 @@ def _forget_peak() -> None:
             marks.write("5")
 
 
-def _resident_peak(who: int) -> int:
-    return resource.getrusage(who).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+def _resident_peak() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * RSS_UNIT
 
 
 def duration(seconds: float) -> str:

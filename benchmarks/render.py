@@ -2,13 +2,13 @@
 
 import json
 import os
-import subprocess
 import sys
 from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks._process import command
 from benchmarks._python_report import ROOT, with_fastjsonschema, with_jsonschema
 from benchmarks.harness import Contender, Row, compare
 from okstra_core import report
@@ -27,8 +27,8 @@ def measure() -> Iterator[Row]:
         path.write_bytes(record_of(SIZES["100 KB"]))
         yield from compare(
             "Render a report, whole process, 100 KB",
-            Contender("core", _process, lambda: (_CORE, path)),
-            Contender("jsonschema and Jinja2", _process, lambda: (_PYTHON, path), target=6),
+            _process("core", _CORE, path),
+            _process("jsonschema and Jinja2", _PYTHON, path, target=6),
         )
 
 
@@ -52,8 +52,8 @@ def _warm(work: str, record: bytes) -> Iterator[Row]:
     )
 
 
-def _process(setup: str, record: Path) -> bytes:
+def _process(name: str, setup: str, record: Path, target: float | None = None) -> Contender:
     """Both sides start from cached bytecode, as an installed package does."""
     environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
-    command = [sys.executable, "-c", f"import sys; {setup}; {_RENDER_A_FILE}", str(record)]
-    return subprocess.check_output(command, cwd=ROOT, env=environment)
+    argv = [sys.executable, "-c", f"import sys; {setup}; {_RENDER_A_FILE}", str(record)]
+    return command(name, argv, ROOT, environment, target)

@@ -9,7 +9,8 @@ from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.harness import Row, Timing
+from benchmarks._process import LAUNCHER
+from benchmarks.harness import RSS_UNIT, Row, Timing
 
 GROWTH_LIMIT = 10
 ROUNDS = 3
@@ -54,9 +55,12 @@ def _review(size: Size) -> tuple[float, int]:
             box.provider(
                 name, analysis=sandbox.code(f"answer = {own} | dict(covered=given['cells'])")
             )
-        command = [sys.executable, "-c", _TIMED, "review", "--workers", ",".join(names), "--json"]
-        done = subprocess.run(command, cwd=box.repo, env=box.env, capture_output=True, check=True)
+        review = ["review", "--workers", ",".join(names), "--json"]
+        command = [*LAUNCHER, sys.executable, "-c", _TIMED, *review]
+        done = subprocess.run(
+            [*LAUNCHER, *command], cwd=box.repo, env=box.env, capture_output=True, check=True
+        )
     if json.loads(done.stdout)["counts"]["fullConsensus"] != size.findings:
         raise SystemExit(f"the review went wrong: {done.stdout.decode()}")
-    seconds, peak = done.stderr.splitlines()[-1].split()
-    return float(seconds), int(peak) * (1 if sys.platform == "darwin" else 1024)
+    seconds, peak = done.stderr.splitlines()[-2].split()
+    return float(seconds), int(peak) * RSS_UNIT

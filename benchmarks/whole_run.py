@@ -19,7 +19,7 @@ from benchmarks.harness import MIB, Row, Timing
 WORKERS = 5
 CALL_SECONDS = 2
 CHAIN = ("analysis", "grouping", "reverify", "report")
-ROUNDS = 3
+ROUNDS = 5
 
 
 def _answers(number: int) -> dict[str, object]:
