@@ -57,9 +57,7 @@ def _review(size: Size) -> tuple[float, int]:
             )
         review = ["review", "--workers", ",".join(names), "--json"]
         command = [*LAUNCHER, sys.executable, "-c", _TIMED, *review]
-        done = subprocess.run(
-            [*LAUNCHER, *command], cwd=box.repo, env=box.env, capture_output=True, check=True
-        )
+        done = subprocess.run(command, cwd=box.repo, env=box.env, capture_output=True, check=True)
     if json.loads(done.stdout)["counts"]["fullConsensus"] != size.findings:
         raise SystemExit(f"the review went wrong: {done.stdout.decode()}")
     seconds, peak = done.stderr.splitlines()[-2].split()

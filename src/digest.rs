@@ -4,9 +4,9 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use sha2::{Digest as _, Sha256};
 
 use crate::json;
+use crate::sha256::Sha256;
 
 const PREFIX: &str = "sha256:";
 
@@ -17,7 +17,9 @@ pub struct Digest(String);
 
 impl Digest {
     pub fn of_bytes(bytes: &[u8]) -> Self {
-        Self::of_hashed(Sha256::new_with_prefix(bytes))
+        let mut hash = Sha256::default();
+        hash.update(bytes);
+        Self::of_hashed(hash)
     }
 
     pub fn of_json(value: &Value) -> Self {
@@ -28,19 +30,20 @@ impl Digest {
     pub fn of_files<'a>(files: impl IntoIterator<Item = (&'a str, &'a [u8])>) -> Self {
         let mut files: Vec<_> = files.into_iter().collect();
         files.sort_unstable_by_key(|(name, _)| *name);
-        let mut hash = Sha256::new_with_prefix(b"okstra-files-v1\0");
+        let mut hash = Sha256::default();
+        hash.update(b"okstra-files-v1\0");
         for (name, content) in files {
             for part in [name.as_bytes(), content] {
-                hash.update((part.len() as u64).to_be_bytes());
+                hash.update(&(part.len() as u64).to_be_bytes());
                 hash.update(part);
             }
         }
         Self::of_hashed(hash)
     }
 
-    pub fn of_hashed(hash: Sha256) -> Self {
+    pub(crate) fn of_hashed(hash: Sha256) -> Self {
         let mut digits = [0; 64];
-        let hash = hash.finalize();
+        let hash = hash.finish();
         let digits = base16ct::lower::encode_str(&hash, &mut digits).expect("32 bytes fit");
         Self([PREFIX, digits].concat())
     }

@@ -4,6 +4,7 @@ mod digest;
 pub mod error;
 pub mod json;
 pub mod resources;
+mod sha256;
 pub mod store;
 
 pub mod convergence;

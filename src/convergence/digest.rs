@@ -2,11 +2,10 @@
 //!
 //! Stored plans carry this digest, so what it covers and how must never change.
 
-use sha2::{Digest, Sha256};
-
 use super::State;
 use super::documents::{Finding, Votes};
 use super::text::Text;
+use crate::sha256::Sha256;
 
 impl State {
     /// A digest of everything that the state is replayed from.
