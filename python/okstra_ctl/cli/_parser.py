@@ -1,7 +1,6 @@
 """A parser whose complaints read like every other error: one line, and a hint."""
 
-import re
-from argparse import ArgumentParser, Namespace, _SubParsersAction
+from argparse import Action, ArgumentError, ArgumentParser, Namespace, _SubParsersAction
 from collections.abc import Sequence
 from typing import NoReturn
 
@@ -24,11 +23,15 @@ class Parser(ArgumentParser):
             raise UsageError(f"unrecognized arguments: {' '.join(unknown)}", hint)
         return parsed, []
 
+    def _check_value(self, action: Action, value: object) -> None:
+        """argparse words this refusal differently in each Python."""
+        if action.choices is not None and value not in action.choices:
+            problem = ArgumentError(action, f"invalid choice: {str(value)!r}")
+            raise UsageError(str(problem), nearest(str(value), map(str, action.choices)))
+
     def error(self, message: str) -> NoReturn:
         hint = f"See `{self.prog} --help`."
-        if wrong := re.search(r"(.*invalid choice: '(.*?)') \(choose from (.*)\)", message):
-            message, hint = wrong[1], nearest(wrong[2], wrong[3].replace("'", "").split(", "))
-        elif message.endswith("required: VERB"):
+        if message.endswith("required: VERB"):
             hint = f"Choose one of: {', '.join(verbs_of(self))}."
         raise UsageError(message, hint)
 
