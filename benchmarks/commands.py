@@ -30,9 +30,8 @@ def measure() -> Iterator[Row]:
 
 def _at_most(limit: int, work: Contender, baseline: Contender) -> Row:
     ours, theirs = interleave([work, baseline])
-    ratio = ours.median / theirs.median
     cells = work.name, baseline.name, str(theirs), str(ours)
-    return Row(*cells, ratio, f"at most {limit}", ratio <= limit)
+    return Row(*cells, ours.median / theirs.median).at_most(limit)
 
 
 def _task_list(folder: Path, count: int) -> Contender:

@@ -9,7 +9,7 @@ import statistics
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import starmap
 from typing import Any
 
@@ -64,6 +64,9 @@ class Row:
     ratio: float
     target: str = ""
     met: bool | None = None
+
+    def at_most(self, limit: float) -> "Row":
+        return replace(self, target=f"at most {limit}", met=self.ratio <= limit)
 
 
 def compare(

@@ -34,8 +34,7 @@ def measure() -> Iterator[Row]:
     for name, count in vars(usual).items():
         large = _timing(replace(usual, **{name: count * 10}))
         work, ratio = f"A review with {count * 10} {name}, own CPU", large.median / small.median
-        target = f"at most {GROWTH_LIMIT}"
-        yield Row(work, str(count), str(small), str(large), ratio, target, ratio <= GROWTH_LIMIT)
+        yield Row(work, str(count), str(small), str(large), ratio).at_most(GROWTH_LIMIT)
 
 
 def _timing(size: Size) -> Timing:
@@ -60,5 +59,6 @@ def _review(size: Size) -> tuple[float, int]:
         done = subprocess.run(command, cwd=box.repo, env=box.env, capture_output=True, check=True)
     if json.loads(done.stdout)["counts"]["fullConsensus"] != size.findings:
         raise SystemExit(f"the review went wrong: {done.stdout.decode()}")
+    # The last line is the launcher's, and counts the workers too.
     seconds, peak = done.stderr.splitlines()[-2].split()
     return float(seconds), int(peak) * RSS_UNIT

@@ -1,7 +1,6 @@
 """How one reducer step grows from 20,000 to 200,000 findings."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from benchmarks._rounds import first_round
 from benchmarks.harness import MIB, Contender, Row, interleave
@@ -15,30 +14,22 @@ def measure() -> Iterator[Row]:
     steps = [_step(20_000), _step(200_000)]
     small, large = interleave(steps)
     work = "Reducer step, 200,000 findings"
-    yield _at_most(
-        Row(f"{work}: time", "20,000", str(small), str(large), large.median / small.median),
-        GROWTH_LIMIT,
-    )
+    slower, larger = large.median / small.median, large.peak_bytes / small.peak_bytes
+    yield Row(f"{work}: time", "20,000", str(small), str(large), slower).at_most(GROWTH_LIMIT)
     peaks = _mib(small.peak_bytes), _mib(large.peak_bytes)
-    yield _at_most(
-        Row(f"{work}: memory", "20,000", *peaks, large.peak_bytes / small.peak_bytes), GROWTH_LIMIT
-    )
+    yield Row(f"{work}: memory", "20,000", *peaks, larger).at_most(GROWTH_LIMIT)
     for step, timing in zip(steps, (small, large), strict=True):
         inputs = step.arguments()
         state, peak = len(step.run(*inputs)), timing.peak_bytes + sum(map(len, inputs))
         work = f"Reducer step, {step.name}: peak memory, inputs included"
         row = Row(work, "the new state's bytes", _mib(state), _mib(peak), peak / state)
-        yield _at_most(row, MEMORY_LIMIT)
+        yield row.at_most(MEMORY_LIMIT)
 
 
 def _step(findings: int) -> Contender:
     given = first_round(findings)
     documents = given.state, given.plan, given.results
     return Contender(f"{findings:,} findings", convergence.apply_round, lambda: documents)
-
-
-def _at_most(row: Row, limit: float) -> Row:
-    return replace(row, target=f"at most {limit}", met=row.ratio <= limit)
 
 
 def _mib(size: int) -> str:

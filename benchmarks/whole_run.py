@@ -101,7 +101,7 @@ def measure() -> Iterator[Row]:
         statistics.median(seconds) / chain,
     )
     timing = str(Timing(seconds, peak))
-    yield Row(work, "its longest chain", f"{chain} s", timing, ratio, "at most 1.1", ratio <= 1.1)
+    yield Row(work, "its longest chain", f"{chain} s", timing, ratio).at_most(1.1)
     used = peak / 100e6
     yield Row(
         "The same, okstra's memory",
