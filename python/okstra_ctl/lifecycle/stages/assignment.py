@@ -61,10 +61,11 @@ def admit(board: Board, options: ImplementationOptions, base_ref: str | None) ->
         warnings.append(f"Stage {number} starts afresh, as {why_afresh}. {kept}")
     if branches.is_usable(worktree) and not board.is_running(number):
         branches.require_settled(worktree, branch)
-        if why_afresh and (work := checkouts.own_work(worktree)):
-            problem = f"stage {number} starts afresh, and its worktree has {work}"
-            raise Refusal(problem, "Then run this again.", worktree)
-        if changed := first_few(checkouts.unsaved(worktree)):
+        if why_afresh:
+            if work := checkouts.own_work(worktree):
+                problem = f"stage {number} starts afresh, and its worktree has {work}"
+                raise Refusal(problem, "Then run this again.", worktree)
+        elif changed := first_few(checkouts.unsaved(worktree)):
             warnings.append(f"Uncommitted changes in the stage's worktree join it: {changed}")
     assignment = Assignment(
         stage=stage,
